@@ -1,0 +1,54 @@
+"""Find and show structure in one-bit data."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from relviz.api import cluster as cluster
+    from relviz.api import decompose as decompose
+    from relviz.api import sweep as sweep
+    from relviz.core.decomposition import Decomposition as Decomposition
+    from relviz.core.errors import InputError as InputError
+    from relviz.core.relation import Relation as Relation
+
+__version__ = "0.1.0"
+
+# Each name is imported on first use, so that nobody waits for libraries that they do not need.
+_HOMES = {
+    "Clustering": "core.clustering",
+    "Comparisons": "core.comparisons",
+    "Decomposition": "core.decomposition",
+    "InputError": "core.errors",
+    "Relation": "core.relation",
+    "cluster": "api",
+    "cluster_adjacency": "comparisons",
+    "decompose": "api",
+    "explore": "widgets",
+    "load": "io.saved",
+    "next_questions": "comparisons",
+    "read": "io.reading",
+    "read_comparisons": "io.answers",
+    "steps": "widgets.player",
+    "survey": "widgets.questionnaire",
+    "sweep": "api",
+}
+_MODULES = {
+    "datasets": "datasets",
+    "estimators": "estimators",
+    "exact": "relations.exact",
+    "rough": "relations.rough",
+}
+
+__all__ = [*_HOMES, *_MODULES]
+
+
+def __getattr__(name: str) -> Any:
+    if name in _MODULES:
+        return import_module(f"relviz.{_MODULES[name]}")
+    if name in _HOMES:
+        return getattr(import_module(f"relviz.{_HOMES[name]}"), name)
+    raise AttributeError(f"module 'relviz' has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return sorted(__all__)

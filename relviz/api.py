@@ -1,0 +1,101 @@
+"""The front door: take any input, validate it once, and call a method."""
+
+from __future__ import annotations
+
+import os
+from dataclasses import replace
+from itertools import product
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pandas as pd
+
+from relviz.core.errors import InputError
+from relviz.core.methods import find_method
+from relviz.core.progress import progress_shown
+from relviz.core.relation import Relation
+from relviz.relations.methods import METHODS as RELATION_METHODS
+
+if TYPE_CHECKING:
+    from relviz.core.clustering import Clustering
+    from relviz.core.decomposition import Decomposition
+
+
+def as_relation(data: Any, homogeneous: bool | None = None) -> Relation:
+    """`data` as a `Relation`: it may be one already, a path, or anything that `Relation` takes."""
+    if isinstance(data, str | os.PathLike):
+        from relviz.io.reading import read
+
+        return read(data, homogeneous=homogeneous)
+    if isinstance(data, Relation) and homogeneous in (None, data.homogeneous):
+        return data
+    return Relation(data, homogeneous=homogeneous)
+
+
+def decompose(
+    data: Any, method: str = "blocks", *, homogeneous: bool | None = None, **parameters: Any
+) -> Decomposition:
+    """Cluster the rows and columns of a yes/no table, and order it so that its blocks show."""
+    chosen = find_method(RELATION_METHODS, method)
+    settings = chosen.settings(parameters)
+    relation = as_relation(data, homogeneous)
+    if relation.unknown.nnz and not chosen.handles_unknown:
+        raise InputError(
+            f"The method {method!r} needs every cell, but {relation.unknown.nnz:,} are unknown. "
+            'Use the default method, or read the data with missing="no".'
+        )
+    with progress_shown():
+        result: Decomposition = chosen.solve(relation, **settings)
+    return replace(result, method=method, settings=settings)
+
+
+def cluster(answers: Any, method: str = "likelihood", **parameters: Any) -> Clustering:
+    """Group items from answers such as "A is more like B than like C"."""
+    from relviz.comparisons.methods import METHODS
+    from relviz.core.comparisons import Comparisons
+
+    chosen = find_method(METHODS, method)
+    settings = chosen.settings(parameters)
+    if isinstance(answers, str | os.PathLike):
+        from relviz.io.answers import read_comparisons
+
+        answers = read_comparisons(answers)
+    elif not isinstance(answers, Comparisons):
+        answers = Comparisons.from_table(answers)
+    with progress_shown():
+        result: Clustering = chosen.solve(answers, **settings)
+    return replace(result, method=method, settings=settings)
+
+
+def sweep(
+    data: Any,
+    method: str = "blocks",
+    *,
+    homogeneous: bool | None = None,
+    n_jobs: int | None = None,
+    **grid: Any,
+) -> pd.DataFrame:
+    """Decompose under every combination of settings, and tabulate the results.
+
+    A list, range or array gives a parameter several values. The runs go through joblib.
+    """
+    from joblib import Parallel, delayed
+
+    relation = as_relation(data, homogeneous)
+    values = [v if isinstance(v, list | range | np.ndarray) else [v] for v in grid.values()]
+    settings = [dict(zip(grid, chosen, strict=True)) for chosen in product(*values)]
+    for setting in settings:
+        find_method(RELATION_METHODS, method).settings(setting)
+    rows = Parallel(n_jobs)(delayed(_measure)(relation, method, setting) for setting in settings)
+    return pd.DataFrame(rows)
+
+
+def _measure(relation: Relation, method: str, setting: dict[str, Any]) -> dict[str, Any]:
+    result = decompose(relation, method, **setting)
+    rows, columns = result.k
+    return setting | {
+        "row_clusters": rows,
+        "column_clusters": columns,
+        "entropy": result.entropy,
+        "bits": result.bits,
+    }

@@ -1,0 +1,1 @@
+"""The input and result types, and the mathematics that every method shares."""

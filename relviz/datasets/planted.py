@@ -1,0 +1,109 @@
+"""Random relations whose true blocks are known."""
+
+from typing import NamedTuple
+
+import numpy as np
+from scipy import sparse
+
+from relviz.core.arrays import Flags, Floats, Ints
+from relviz.core.errors import InputError
+from relviz.core.relation import Relation
+
+
+class Planted(NamedTuple):
+    """A shuffled random relation, and the clusters that it was drawn from."""
+
+    relation: Relation
+    row_clusters: Ints
+    column_clusters: Ints
+
+
+def planted_blocks(
+    shape: tuple[int, int] = (300, 200),
+    k: tuple[int, int] = (5, 4),
+    *,
+    ones: float = 13_500,
+    contrast: float = 8,
+    diagonal: bool = False,
+    random_state: int = 0,
+) -> Planted:
+    """A checkerboard of about `ones` ones, with some blocks `contrast` times denser than the rest.
+
+    Cluster shares are Dirichlet(8). Each block is dense with probability 0.3, or those on the
+    diagonal are, and no two clusters have the same pattern.
+    """
+    rng = np.random.default_rng(random_state)
+    if not all(1 <= clusters <= size for clusters, size in zip(k, shape, strict=True)):
+        raise InputError(f"k takes numbers from 1 up to the shape {shape}, not {k}.")
+    dense = np.eye(*k, dtype=bool) if diagonal else _distinct_patterns(k, rng)
+    heights, widths = (
+        1 + rng.multinomial(size - clusters, rng.dirichlet(np.full(clusters, 8)))
+        for size, clusters in zip(shape, k, strict=True)
+    )
+    rates = np.where(dense, contrast, 1.0)
+    most = heights @ rates @ widths / rates.max()
+    if not 0 <= ones <= most:
+        raise InputError(f"At this shape and contrast, ones takes 0 to {most:,.0f}, not {ones:,}.")
+    return _draw(heights, widths, rates / rates.max() * ones / most, rng)
+
+
+def diagonal_blocks(
+    count: int = 4,
+    size: tuple[int, int] = (30, 25),
+    *,
+    density: float = 0.6,
+    noise: float = 0.0,
+    homogeneous: bool = False,
+    symmetric: bool = False,
+    random_state: int = 0,
+) -> Planted:
+    """`count` equal blocks of `density`, on a background of density `noise`.
+
+    A homogeneous or symmetric relation has square blocks, and no item relates to itself.
+    """
+    if count < 1 or min(size) < 1 or not (0 <= density <= 1 and 0 <= noise <= 1):
+        raise InputError("count and size take numbers from 1 up; density and noise take 0 to 1.")
+    if (homogeneous or symmetric) and size[0] != size[1]:
+        raise InputError(f"A homogeneous relation needs square blocks, not size={size}.")
+    densities = np.where(np.eye(count, dtype=bool), density, noise)
+    heights, widths = np.full(count, size[0]), np.full(count, size[1])
+    rng = np.random.default_rng(random_state)
+    return _draw(heights, widths, densities, rng, homogeneous or symmetric, symmetric)
+
+
+def _distinct_patterns(k: tuple[int, int], rng: np.random.Generator) -> Flags:
+    for _ in range(1000):
+        dense = rng.random(k) < 0.3
+        if (len(np.unique(dense, axis=0)), len(np.unique(dense.T, axis=0))) == tuple(k):
+            return dense
+    raise InputError(f"k={k} is too lopsided for every cluster to have a pattern of its own.")
+
+
+def _draw(
+    heights: Ints,
+    widths: Ints,
+    densities: Floats,
+    rng: np.random.Generator,
+    homogeneous: bool = False,
+    symmetric: bool = False,
+) -> Planted:
+    """Draw each block's ones without visiting its other cells, then shuffle."""
+    tops, lefts = np.cumsum(heights) - heights, np.cumsum(widths) - widths
+    counts = rng.binomial(np.outer(heights, widths), densities)
+    found = [np.empty((2, 0), int)]
+    for r, c in np.argwhere(counts):
+        cells = rng.choice(heights[r] * widths[c], counts[r, c], replace=False, shuffle=False)
+        found.append(np.stack((tops[r] + cells // widths[c], lefts[c] + cells % widths[c])))
+    i, j = np.hstack(found)
+    if symmetric:
+        i, j = np.append(i[i < j], j[i < j]), np.append(j[i < j], i[i < j])
+    elif homogeneous:
+        i, j = i[i != j], j[i != j]
+    rows = rng.permutation(int(heights.sum()))
+    columns = rows if homogeneous else rng.permutation(int(widths.sum()))
+    matrix = sparse.csr_array((np.ones(len(i), bool), (i, j)), shape=(len(rows), len(columns)))
+    return Planted(
+        Relation(matrix[rows][:, columns], homogeneous=homogeneous),
+        np.repeat(np.arange(len(heights)), heights)[rows],
+        np.repeat(np.arange(len(widths)), widths)[columns],
+    )

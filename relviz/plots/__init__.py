@@ -1,0 +1,1 @@
+"""Pictures for print, drawn with matplotlib."""

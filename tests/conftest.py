@@ -1,0 +1,14 @@
+import os
+from pathlib import Path
+
+import pytest
+
+os.environ.setdefault("MPLBACKEND", "Agg")
+
+
+@pytest.fixture(scope="session")
+def corpus():
+    """The folder of other people's data that RELVIZ_CORPUS names."""
+    if not os.environ.get("RELVIZ_CORPUS"):
+        pytest.skip("RELVIZ_CORPUS does not name a folder of public test data")
+    return Path(os.environ["RELVIZ_CORPUS"])

@@ -1,0 +1,31 @@
+"""Execute notebooks in place, and leave only what a static viewer and nbval need."""
+
+import os
+import sys
+from pathlib import Path
+
+import nbformat
+from nbclient import NotebookClient
+
+WIDGET_VIEW = "application/vnd.jupyter.widget-view+json"
+
+
+def run(path):
+    notebook = nbformat.read(path, as_version=4)
+    NotebookClient(notebook, kernel_name="python3", record_timing=False).execute(cwd=path.parent)
+    notebook.metadata = {
+        "kernelspec": {"display_name": "Python 3", "language": "python", "name": "python3"},
+        "language_info": {"name": "python"},
+    }
+    for cell in notebook.cells:
+        for output in cell.get("outputs", []):
+            # Without its kernel a widget shows "model not found", and hides its picture.
+            output.get("data", {}).pop(WIDGET_VIEW, None)
+    nbformat.write(notebook, path)
+
+
+if __name__ == "__main__":
+    os.environ["RELVIZ_QUIET"] = "1"
+    for path in map(Path, sys.argv[1:]):
+        print(path)
+        run(path)
