@@ -1,4 +1,4 @@
-"""What a table of methods is made of. Validation, controls and command-line options come from it."""
+"""What a table of methods is made of. Validation, controls and options all come from it."""
 
 import math
 from collections.abc import Callable, Mapping

@@ -19,11 +19,12 @@ LN2 = math.log(2)
 
 
 class Tally(NamedTuple):
-    """Kinds of block: the ones and known cells of one such block, and how many there are."""
+    """Groups of equally dense blocks: their ones, known cells, number, and bits when not pooled."""
 
     ones: Floats
     cells: Floats
-    count: Floats
+    blocks: Floats
+    bits: Floats
 
 
 class Pool(NamedTuple):
@@ -57,9 +58,8 @@ def best_pool(tally: Tally, cost: Callable[[Floats, Floats], Floats] = block_bit
         return Pool(0.0, 0)
     density = tally.ones / tally.cells
     order = np.argsort(density)
-    ones, cells, count, density = (values[order] for values in (*tally, density))
-    apart = np.cumsum(count * cost(ones, cells))
-    size, ones, cells = np.cumsum(count), np.cumsum(count * ones), np.cumsum(count * cells)
+    density = density[order]
+    ones, cells, size, apart = (values[order].cumsum() for values in tally)
     unpooled = Pool(float(apart[-1]), float(size[-1]))
     ends = np.flatnonzero(np.append(density[1:] > density[:-1], True) & (size >= 2))
     if not len(ends):
@@ -93,7 +93,7 @@ def tally_blocks(relation: Relation, rows: Ints, columns: Ints) -> Tally:
     """
     heights, widths = (np.bincount(side[side >= 0]).astype(float) for side in (rows, columns))
     if not len(heights) or not len(widths):
-        return Tally(*np.empty((3, 0)))
+        return Tally(*np.empty((4, 0)))
     ones, gaps = (block_sums(cells, rows, columns) for cells in counted_cells(relation))
     special = ones + abs(gaps)
     if relation.symmetric:
@@ -113,13 +113,11 @@ def tally_blocks(relation: Relation, rows: Ints, columns: Ints) -> Tally:
         counts.append(h_count / 2)
     empty, kind = np.unique(np.concatenate(areas), return_inverse=True)
 
-    tally = Tally(
-        np.concatenate((share * ones_in, np.zeros(len(empty)))),
-        np.concatenate((share * (area - gaps_in), empty)),
-        np.concatenate((np.ones(len(r)), np.bincount(kind, np.concatenate(counts)))),
-    )
-    real = (tally.cells > 0) & (tally.count > 0)
-    return Tally(*(values[real] for values in tally))
+    filled = np.concatenate((share * ones_in, np.zeros(len(empty))))
+    cells = np.concatenate((share * (area - gaps_in), empty))
+    count = np.concatenate((np.ones(len(r)), np.bincount(kind, np.concatenate(counts))))
+    filled, cells, count = (values[(cells > 0) & (count > 0)] for values in (filled, cells, count))
+    return Tally(count * filled, count * cells, count, count * block_bits(filled, cells))
 
 
 def counted_cells(relation: Relation) -> tuple[sparse.csr_array, sparse.csr_array]:
@@ -149,11 +147,11 @@ def entropy(relation: Relation, rows: Ints, columns: Ints) -> float:
 
     As in the paper, it reads the matrix as it is printed, with the diagonal and both halves.
     """
-    ones, cells, count = tally_blocks(relation.replace(homogeneous=False), rows, columns)
+    ones, cells, *_ = tally_blocks(relation.replace(homogeneous=False), rows, columns)
     if not len(cells):
         return 0.0
     density = ones / cells
-    return float(np.average(entr(density) + entr(1 - density), weights=cells * count) / LN2)
+    return float(np.average(entr(density) + entr(1 - density), weights=cells) / LN2)
 
 
 def _log_choose(n: float, k: Floats | float) -> Floats:
