@@ -1,0 +1,246 @@
+"""Answers such as "A is more like B than like C"."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from numbers import Integral
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+from relviz.core import answer_tables as tables
+from relviz.core import pairs, sampling
+from relviz.core.answer_tables import KINDS
+from relviz.core.arrays import Ints
+from relviz.core.errors import InputError, LimitError
+
+MAX_ANSWERS = 10_000_000
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Comparisons:
+    """Answers of one kind about named items. Make one with a `from_...` method.
+
+    `positions` has a row of item positions for each answer, in the order of the kind's columns.
+    `annotations` is indexed by the items' names; its columns `label` and `image`, if there are any,
+    say how to show an item. `context` holds each answer's further columns, such as who gave it.
+    """
+
+    positions: Ints
+    kind: str
+    annotations: pd.DataFrame
+    context: pd.DataFrame = field(default_factory=pd.DataFrame)
+
+    def __post_init__(self) -> None:
+        if not isinstance(self.annotations, pd.DataFrame) or self.kind not in KINDS:
+            raise InputError("Make Comparisons with from_triplets, from_table or their like.")
+
+    @classmethod
+    def from_table(
+        cls,
+        rows: Any,
+        kind: str | None = None,
+        *,
+        items: Any = None,
+        columns: Sequence[Any] | None = None,
+        row_name: tables.RowName = "Row {} (counting from 0)".format,
+    ) -> Self:
+        """Answers from a frame whose headers say their kind, or from an array of triplets.
+
+        Otherwise give `kind`, and `columns` if there are more than it takes. `items` names every
+        item, even those that no answer mentions: a list, their number, or a table of annotations.
+        """
+        kind = None if kind is None else tables.known_kind(kind)
+        frame = tables.as_frame(rows, kind)
+        _check_count(len(frame))
+        bare = not hasattr(rows, "columns") and isinstance(frame.columns, pd.RangeIndex)
+        if bare and frame.shape[1] == 3:
+            kind = kind or "triplets"
+        kind, chosen = tables.answer_columns(frame, kind, columns)
+        context = frame.iloc[:, np.delete(np.arange(frame.shape[1]), chosen)]
+        kept = np.flatnonzero(tables.answered(frame.iloc[:, chosen], context, row_name))
+        positions, annotations = tables.locate(
+            frame.iloc[kept, chosen], items, bare, lambda at: row_name(kept[at])
+        )
+        if kind == "quadruplets":
+            keys = pairs.pair_keys(positions, len(annotations))
+            faulty, fault = keys[:, 0] == keys[:, 1], "compares a pair with itself"
+        else:
+            faulty = (positions == np.roll(positions, 1, axis=1)).any(axis=1)
+            fault = "names an item twice, so it compares a pair or an item with itself"
+        if faulty.any():
+            names = annotations.index[positions[faulty.argmax()]].tolist()
+            raise InputError(f"{row_name(kept[faulty.argmax()])} {fault}: {names}. Remove it.")
+        context = context.iloc[kept].reset_index(drop=True) if context.shape[1] else pd.DataFrame()
+        return cls(positions, kind, annotations, context)
+
+    @classmethod
+    def from_triplets(cls, rows: Any, items: Any = None) -> Self:
+        """Rows (anchor, near, far): the anchor is more like the second item than like the third."""
+        return cls.from_table(rows, "triplets", items=items)
+
+    @classmethod
+    def from_quadruplets(cls, rows: Any, items: Any = None) -> Self:
+        """Rows (i, j, r, s): i and j are more alike than r and s."""
+        return cls.from_table(rows, "quadruplets", items=items)
+
+    @classmethod
+    def from_odd_one_out(cls, rows: Any, items: Any = None) -> Self:
+        """Rows of three items, of which the first is the odd one out."""
+        return cls.from_table(rows, "odd-one-out", items=items)
+
+    @classmethod
+    def from_most_central(cls, rows: Any, items: Any = None) -> Self:
+        """Rows of three items, of which the first is the most central."""
+        return cls.from_table(rows, "most-central", items=items)
+
+    @classmethod
+    def from_observations(cls, W: Any, signs: Any, items: Any = None) -> Self:
+        """The paper's form: the d × n² matrix W, and sgn(W vec(A)) as a vector or as Φ."""
+        rows, n = pairs.from_observations(W, signs)
+        answered = cls.from_table(
+            rows, "quadruplets", items=n, row_name="Comparison {} (from 0, without ties)".format
+        )
+        return replace(answered, annotations=_named(n, items))
+
+    def to_observations(self) -> tuple[sparse.csr_array, sparse.csr_array]:
+        """The paper's W and Φ, both sparse, for which Φ W vec(A) ≥ 0."""
+        return pairs.to_observations(self.quadruplets, len(self.items))
+
+    @classmethod
+    def from_similarity(cls, matrix: Any, count: int, **options: Any) -> Self:
+        """`count` simulated answers about a symmetric matrix. The options are those of `sample`."""
+        values = pairs.square_matrix(matrix, "from_similarity")
+        if not np.allclose(values, values.T):
+            raise InputError("from_similarity takes a symmetric matrix, such as (A + A.T) / 2.")
+        items = _named(len(values), options.pop("items", _index_of(matrix)))
+        return cls.sample(lambda i, j: values[i, j], items, count, **options)
+
+    @classmethod
+    def from_points(cls, points: Any, count: int, **options: Any) -> Self:
+        """`count` simulated answers in which nearer is more alike, with the options of `sample`."""
+        values = pairs.finite_matrix(points, "from_points")
+        items = _named(len(values), options.pop("items", _index_of(points)))
+        return cls.sample(sampling.nearness(values), items, count, **options)
+
+    @classmethod
+    def sample(
+        cls,
+        similarity: pairs.Similarity,
+        items: Any,
+        count: int,
+        *,
+        kind: str = "triplets",
+        noise: float = 0.0,
+        random_state: int | np.random.Generator = 0,
+    ) -> Self:
+        """Answers to `count` uniform questions, of which a share `noise` is wrong.
+
+        `similarity(i, j)` takes two arrays of positions.
+        """
+        kind, table = tables.known_kind(kind), tables.item_table(items)
+        _check_count(count)
+        rng = np.random.default_rng(random_state)
+        questions = sampling.random_questions(len(table), count, kind, rng)
+        return cls(sampling.answer(questions, kind, similarity, noise, rng), kind, table)
+
+    @property
+    def items(self) -> pd.Index:
+        return self.annotations.index
+
+    @property
+    def item_labels(self) -> list[str]:
+        """What to call each item in a picture: its `label` annotation, or else its name."""
+        labels = self.annotations.get("label", self.items)
+        return [
+            str(n if pd.isna(x) or x == "" else x) for n, x in zip(self.items, labels, strict=True)
+        ]
+
+    @cached_property
+    def quadruplets(self) -> Ints:
+        """Positions (i, j, r, s) for each comparison, where a triplet has i = r.
+
+        An odd-one-out or most-central answer gives two consecutive rows.
+        """
+        rows = self.positions[:, np.array(KINDS[self.kind].implies)].reshape(-1, 4)
+        rows = np.ascontiguousarray(rows, np.int32)
+        return pairs.anchored(rows) if self.kind == "quadruplets" else rows
+
+    @cached_property
+    def net_wins(self) -> sparse.csr_array:
+        """S: how often each pair was the more alike one, minus how often it was the less."""
+        return pairs.pair_sums(self.quadruplets, len(self.items))
+
+    @cached_property
+    def appearances(self) -> sparse.csr_array:
+        """How often each pair was compared with another."""
+        return pairs.pair_sums(self.quadruplets, len(self.items), loss=1.0)
+
+    @cached_property
+    def mentions(self) -> Ints:
+        """For each item, the number of its pairs in comparisons that leave out the diagonal."""
+        rows = self.quadruplets
+        return np.bincount(rows[pairs.between_items(rows)].ravel(), minlength=len(self.items))
+
+    @cached_property
+    def islands(self) -> Ints:
+        """The sizes of the sets of items that answers link with each other, largest first."""
+        from scipy.sparse.csgraph import connected_components
+
+        n, rows = len(self.items), self.positions
+        ends = rows[:, :-1].ravel(), rows[:, 1:].ravel()
+        links = sparse.csr_array((np.ones(len(ends[0]), bool), ends), shape=(n, n))
+        sizes = np.bincount(connected_components(links, directed=False)[1])
+        return np.sort(sizes[sizes > 1])[::-1]
+
+    def __len__(self) -> int:
+        return len(self.positions)
+
+    def __getitem__(self, which: Any) -> Self:
+        """The answers that a slice, mask or list of positions picks, about the same items."""
+        which = [which] if isinstance(which, Integral) else which
+        which = which if isinstance(which, slice) else np.asarray(which)
+        context = self.context
+        if context.shape[1]:
+            context = context.iloc[which].reset_index(drop=True)
+        return replace(self, positions=self.positions[which], context=context)
+
+    def head(self, count: int) -> Self:
+        """The first `count` answers, about the same items."""
+        return self[:count]
+
+    def extended(self, more: Any) -> Self:
+        """These answers and then `more`: others of the same kind, about the same items."""
+        more = more.to_frame() if isinstance(more, Comparisons) else more
+        added = self.from_table(more, self.kind, items=self.annotations)
+        positions = np.concatenate((self.positions, added.positions))
+        _check_count(len(positions))
+        contexts = [part.context.reindex(range(len(part))) for part in (self, added)]
+        return replace(self, positions=positions, context=pd.concat(contexts, ignore_index=True))
+
+    def to_frame(self) -> pd.DataFrame:
+        """A row per answer, with the items' names and any further columns."""
+        headers = KINDS[self.kind].columns
+        frame = pd.DataFrame({h: self.items[self.positions[:, at]] for at, h in enumerate(headers)})
+        return pd.concat((frame, self.context), axis=1) if self.context.shape[1] else frame
+
+    def __repr__(self) -> str:
+        return f"<Comparisons: {len(self):,} answers ({self.kind}) about {len(self.items):,} items>"
+
+
+def _check_count(count: Any) -> None:
+    if isinstance(count, Integral) and int(count) > MAX_ANSWERS:
+        raise LimitError(f"Comparisons can hold {MAX_ANSWERS:,} answers, not {count:,}.")
+
+
+def _index_of(data: Any) -> pd.Index | None:
+    return data.index if isinstance(data, pd.DataFrame) else None
+
+
+def _named(n: int, items: Any) -> pd.DataFrame:
+    table = tables.item_table(n if items is None else items)
+    if len(table) != n:
+        raise InputError(f"items takes {n:,} names here, not {len(table):,}.")
+    return table

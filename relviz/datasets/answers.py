@@ -1,0 +1,94 @@
+"""Simulated answers about items whose true clusters are known."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy.special import ndtri
+
+from relviz.core import sampling
+from relviz.core.arrays import Floats, Ints
+from relviz.core.comparisons import Comparisons
+from relviz.core.errors import InputError
+from relviz.core.pairs import Similarity, pair_keys
+
+
+@dataclass(frozen=True, eq=False)
+class Simulated:
+    """Answers, the clusters that they were drawn from, and a respondent for further questions."""
+
+    answers: Comparisons
+    clusters: Ints
+    similarity: Similarity
+    noise: float
+    rng: np.random.Generator
+    points: Floats | None = None
+
+    def ask(self, questions: Any) -> pd.DataFrame:
+        """Answer rows (anchor, one item, another), such as those of `next_questions`."""
+        rows = sampling.answer(
+            np.asarray(questions), "triplets", self.similarity, self.noise, self.rng
+        )
+        return pd.DataFrame(rows, columns=["anchor", "near", "far"])
+
+
+def square_answers(
+    n: int = 200,
+    side: float = 6,
+    count: int = 2400,
+    *,
+    kind: str = "triplets",
+    noise: float = 0.0,
+    random_state: int = 0,
+) -> Simulated:
+    """Four unit Gaussians in the plane, on the corners of a square. Nearer is more alike."""
+    rng = np.random.default_rng(random_state)
+    clusters = _equal_clusters(n, 4, rng)
+    points = side * np.column_stack(np.divmod(clusters, 2)) + rng.standard_normal((n, 2))
+    similarity = sampling.nearness(points)
+    answers = Comparisons.sample(similarity, n, count, kind=kind, noise=noise, random_state=rng)
+    return Simulated(answers, clusters, similarity, noise, rng, points)
+
+
+def planted_answers(
+    n: int = 200,
+    delta: float = 0.95,
+    count: int = 3000,
+    *,
+    k: int = 4,
+    kind: str = "triplets",
+    noise: float = 0.0,
+    random_state: int = 0,
+) -> Simulated:
+    """The planted model of Perrot, Esser and Ghoshdastidar (2020).
+
+    Each pair has one fixed normal similarity, which is raised within a cluster so that such a pair
+    beats a pair from two clusters with probability (1 + `delta`) / 2.
+    """
+    if not 0 <= delta < 1:
+        raise InputError(f"delta takes a number from 0 up to, but not including, 1, not {delta!r}.")
+    rng = np.random.default_rng(random_state)
+    clusters = _equal_clusters(n, k, rng)
+    lift, salt = np.sqrt(2) * ndtri((1 + delta) / 2), rng.integers(2**63, dtype=np.uint64)
+
+    def similarity(i: Ints, j: Ints) -> Floats:
+        keys = pair_keys(np.column_stack((i, j)), n)[:, 0]
+        return np.asarray(lift * (clusters[i] == clusters[j]) + _normal_hash(keys, salt))
+
+    answers = Comparisons.sample(similarity, n, count, kind=kind, noise=noise, random_state=rng)
+    return Simulated(answers, clusters, similarity, noise, rng)
+
+
+def _equal_clusters(n: int, k: int, rng: np.random.Generator) -> Ints:
+    if not 1 <= k <= n:
+        raise InputError(f"{k} clusters cannot be made of {n} items.")
+    return rng.permutation(np.arange(n) % k)
+
+
+def _normal_hash(keys: Ints, salt: np.uint64) -> Floats:
+    """A fixed standard normal for each key (by SplitMix64), so that no n × n matrix is stored."""
+    x = keys.astype(np.uint64) * np.uint64(0x9E3779B97F4A7C15) + salt
+    for shift, factor in ((30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB), (31, 1)):
+        x = (x ^ (x >> np.uint64(shift))) * np.uint64(factor)
+    return np.asarray(ndtri(((x >> np.uint64(12)) + 0.5) / 2**52))
