@@ -165,6 +165,7 @@ def locate(
 
     In a `numbered` input, whole numbers from 0 are positions, so that gaps are items too.
     """
+    width = cells.shape[1]
     try:
         codes, distinct = pd.factorize(cells.to_numpy().ravel())
     except TypeError:
@@ -173,7 +174,7 @@ def locate(
     if names.dtype.kind == "f":
         if len(odd := np.flatnonzero(np.mod(distinct, 1)[codes] != 0)):
             raise InputError(
-                f"{row_name(odd[0] // cells.shape[1])} holds {distinct[codes[odd[0]]]}, which names "
+                f"{row_name(odd[0] // width)} holds {distinct[codes[odd[0]]]}, which names "
                 "no item. For measurements, use Comparisons.from_points or from_similarity."
             )
         names = names.astype(np.int64)
@@ -187,7 +188,7 @@ def locate(
     found = (pd.RangeIndex(len(table)) if by_position else table.index).get_indexer(names)[codes]
     if len(unknown := np.flatnonzero(found < 0)):
         raise InputError(
-            f"{row_name(unknown[0] // cells.shape[1])} names {names.tolist()[codes[unknown[0]]]!r}, "
+            f"{row_name(unknown[0] // width)} names {names.tolist()[codes[unknown[0]]]!r}, "
             f"which is not among the {len(table):,} items. Correct it, or add it to items=."
         )
     return found.astype(np.int32).reshape(cells.shape), table
