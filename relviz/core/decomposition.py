@@ -1,16 +1,30 @@
 """The result of decomposing a relation."""
 
+from __future__ import annotations
+
 from collections.abc import Mapping
-from dataclasses import KW_ONLY, dataclass, field
+from dataclasses import KW_ONLY, dataclass, field, replace
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
 
 from relviz.core import scores
 from relviz.core.arrays import Ints
+from relviz.core.blocks import Blocks
+from relviz.core.errors import LimitError
+from relviz.core.methods import Parameter
+from relviz.core.ordering import display_order
 from relviz.core.relation import Relation
+from relviz.core.sides import Side, both_sides, numbered
+from relviz.core.tree import ClusterTree
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+FRAME_CELLS = 500_000_000
+_K = Parameter("k", "counts", 1, "Number of row clusters, or (rows, columns).", low=1)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -21,6 +35,7 @@ class Decomposition:
     the unplaced. `order` holds the row and column positions for display where the method dictates
     them, with each cluster contiguous; otherwise a good order is found. `notes` are sentences for
     the summary. `details` holds what is particular to the method, as JSON values, arrays or frames.
+    `cluster_names` maps display numbers to names given by hand, and `edits` lists the hand edits.
     """
 
     relation: Relation
@@ -34,45 +49,177 @@ class Decomposition:
     cluster_names: tuple[Mapping[int, str], Mapping[int, str]] = ({}, {})
     edits: tuple[str, ...] = ()
 
-    @cached_property
-    def _order(self) -> tuple[Ints, ...]:
-        return self.order or tuple(
-            np.argsort(np.where(s < 0, s.max() + 1, s), kind="stable") for s in self.labels
-        )
+    # Clusters and order
 
     @property
     def row_order(self) -> Ints:
+        """The rows' positions in the input, from the top of the picture down."""
         return self._order[0]
 
     @property
     def column_order(self) -> Ints:
         return self._order[1]
 
-    def _clusters(self, side: int, names: pd.Index) -> pd.Series:
-        labels, order = self.labels[side], self._order[side]
-        numbers = np.full(len(labels), -1)
-        placed = order[labels[order] >= 0]
-        numbers[placed] = pd.factorize(labels[placed])[0]
-        return pd.Series(numbers, index=names, name="cluster")
-
-    @cached_property
+    @property
     def row_clusters(self) -> pd.Series:
-        return self._clusters(0, self.relation.rows)
-
-    @cached_property
-    def column_clusters(self) -> pd.Series:
-        return self._clusters(1, self.relation.columns)
+        """Each row's cluster, in input order: 0 is the top one, and -1 is unplaced."""
+        return pd.Series(self._sides[0].labels, self.relation.rows, name="cluster")
 
     @property
+    def column_clusters(self) -> pd.Series:
+        return pd.Series(self._sides[1].labels, self.relation.columns, name="cluster")
+
+    @cached_property
     def k(self) -> tuple[int, int]:
         """The numbers of row and column clusters."""
-        rows, columns = (len(np.unique(side[side >= 0])) for side in self.labels)
+        rows, columns = (len(pd.unique(side[side >= 0])) for side in self.labels)
         return rows, columns
 
     @cached_property
     def bits(self) -> float:
-        return scores.bits(self.relation, *self.labels)
+        """The length of a code for the table that uses these clusters. Shorter is better."""
+        return scores.bits(self.relation, *self._input_numbers)
 
     @cached_property
     def entropy(self) -> float:
-        return scores.entropy(self.relation, *self.labels)
+        """How mixed the blocks are, from 0 (each all ones or all zeros) to 1."""
+        return scores.entropy(self.relation, *self._input_numbers)
+
+    @property
+    def blocks(self) -> pd.DataFrame:
+        """Each block's size, known cells, ones and density, by row cluster and column cluster."""
+        return self._blocks[0].to_frame()
+
+    def to_frame(self) -> pd.DataFrame:
+        """The reordered table of 0 and 1, with its names. Unknown cells are `pd.NA`."""
+        relation, (rows, columns) = self.relation, self._order
+        if len(rows) * len(columns) > FRAME_CELLS:
+            raise LimitError(
+                f"A frame holds at most {FRAME_CELLS:,} cells, not {len(rows):,} × "
+                f"{len(columns):,}. Use the sparse relation.matrix[row_order][:, column_order]."
+            )
+        cells = relation.matrix[rows][:, columns].toarray().view(np.int8)
+        frame = pd.DataFrame(cells, relation.rows[rows], relation.columns[columns], copy=False)
+        if relation.unknown.nnz:
+            return frame.astype("Int8").mask(relation.unknown[rows][:, columns].toarray())
+        return frame
+
+    # The cluster tree
+
+    @property
+    def origin(self) -> Decomposition:
+        """The result that this one was cut from, or else itself."""
+        origin: Decomposition = vars(self).get("_origin", self)
+        return origin
+
+    @property
+    def levels(self) -> list[tuple[int, int]]:
+        """The (row clusters, column clusters) worth a stop on a slider, from coarse to fine."""
+        return sorted({*self.origin._tree.levels, self.k})
+
+    @property
+    def level(self) -> int:
+        """Where this result stands in `levels`."""
+        return self.levels.index(self.k)
+
+    def cut(self, k: int | tuple[int, int]) -> Decomposition:
+        """The level with `k` row clusters, or `k=(rows, columns)`. Only the borders move."""
+        origin = self.origin
+        if isinstance(k, tuple) and k == origin.k:
+            return origin
+        k = origin._tree.resolve(_K.check(k))
+        return origin if k == origin.k else origin._at_level(origin._tree.labels(k))
+
+    def _at_level(self, labels: tuple[Ints, Ints]) -> Decomposition:
+        rows, columns = (
+            side.surviving(names, new)
+            for side, names, new in zip(self._sides, self.cluster_names, labels, strict=True)
+        )
+        level = replace(
+            self,
+            labels=labels,
+            order=self._order,
+            notes=(f"Cut from {self._counts}.",),
+            details={},
+            cluster_names=(rows, columns),
+        )
+        vars(level)["_origin"] = self
+        return level
+
+    # Showing and keeping
+
+    def summary(self) -> str:
+        """The result in one line, the same on every machine."""
+        (rows, columns), ones = self.relation.shape, self.relation.matrix.nnz
+        parts = [
+            f"{self._counts} in a {rows:,} × {columns:,} table with {_some(ones, 'one')}: "
+            f"{self.bits:,.1f} bits, entropy {self.entropy:.3f}."
+        ]
+        lost = [int((side < 0).sum()) for side in self.labels]
+        nouns = ("item",) if self._shared else ("row", "column")
+        if unplaced := [_some(n, noun) for n, noun in zip(lost, nouns, strict=False) if n]:
+            parts.append(f"Unplaced: {' and '.join(unplaced)}.")
+        if self.edits:
+            parts.append(f"{_some(len(self.edits), 'edit')} by hand.")
+        return " ".join((*parts, *self.notes))
+
+    def plot(self, ax: Axes | None = None, **options: Any) -> Axes:
+        """Draw the reordered table. `relviz.plots.matrix.plot_matrix` lists the options."""
+        from relviz.plots.matrix import plot_matrix
+
+        return plot_matrix(self, ax, **options)
+
+    def __repr__(self) -> str:
+        return self.summary()
+
+    def _repr_mimebundle_(self, **_: Any) -> Any:
+        from relviz.plots.figures import notebook_display
+
+        return notebook_display(self)
+
+    # What the above is made from
+
+    @cached_property
+    def _shared(self) -> bool:
+        same = [self._input_numbers, self.order or (0, 0)]
+        return self.relation.homogeneous and all(np.array_equal(*pair) for pair in same)
+
+    @cached_property
+    def _input_numbers(self) -> tuple[Ints, Ints]:
+        rows, columns = (numbered(side, np.arange(len(side))) for side in self.labels)
+        return rows, columns
+
+    def _sides_with(self, labels: tuple[Ints, Ints]) -> tuple[Side, Side]:
+        by_pattern = bool(self.settings.get("correct_degrees"))
+        return both_sides(self.relation, labels, self._shared, by_pattern)
+
+    @cached_property
+    def _order(self) -> tuple[Ints, Ints]:
+        rows, columns = self.order or display_order(*self._sides_with(self._input_numbers))
+        rows, columns = np.array(rows, np.int64), np.array(columns, np.int64)
+        rows.flags.writeable = columns.flags.writeable = False
+        return rows, columns
+
+    @cached_property
+    def _sides(self) -> tuple[Side, Side]:
+        rows, columns = map(numbered, self.labels, self._order)
+        return self._sides_with((rows, columns))
+
+    @cached_property
+    def _blocks(self) -> tuple[Blocks, Blocks]:
+        return Blocks(self._sides[0]), Blocks(self._sides[1])
+
+    @cached_property
+    def _tree(self) -> ClusterTree:
+        return ClusterTree(self._sides, self._order)
+
+    @property
+    def _counts(self) -> str:
+        rows, columns = self.k
+        if self._shared:
+            return _some(rows, "cluster")
+        return "One block" if self.k == (1, 1) else f"{rows:,} × {columns:,} clusters"
+
+
+def _some(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"

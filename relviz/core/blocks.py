@@ -1,0 +1,79 @@
+"""The blocks of a clustered relation: their counts, and the chance of a one in each cell."""
+
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+from relviz.core.arrays import Floats, Ints
+from relviz.core.sides import Side, merge_columns, merge_rows
+
+# Up to this many blocks, tables of them are dense. Beyond it, only blocks with ones are listed.
+DENSE_BLOCKS = 1_000_000
+
+
+class Blocks:
+    """Counts as seen from one side. All are sparse, so they grow with the ones alone."""
+
+    def __init__(self, side: Side) -> None:
+        self.side = side
+
+    @cached_property
+    def item_ones(self) -> sparse.csr_array:
+        """Items × the other side's clusters."""
+        return merge_columns(self.side.ones, self.side.other_labels)
+
+    @cached_property
+    def item_gaps(self) -> sparse.csr_array:
+        return merge_columns(self.side.gaps, self.side.other_labels)
+
+    @cached_property
+    def member_ones(self) -> sparse.csr_array:
+        """Clusters × the other side's items."""
+        return merge_rows(self.side.ones, self.side.labels)
+
+    @cached_property
+    def member_gaps(self) -> sparse.csr_array:
+        return merge_rows(self.side.gaps, self.side.labels)
+
+    @cached_property
+    def ones(self) -> sparse.csr_array:
+        """Clusters × the other side's clusters."""
+        return merge_rows(self.item_ones, self.side.labels).sorted_indices()
+
+    @cached_property
+    def gaps(self) -> sparse.csr_array:
+        return merge_rows(self.item_gaps, self.side.labels)
+
+    def cells(self, own: Ints, other: Ints) -> Floats:
+        """The known cells of the blocks with these cluster numbers."""
+        area = self.side.sizes[own] * self.side.other_sizes[other]
+        return np.asarray(area - entries(self.gaps, own, other))
+
+    def to_frame(self) -> pd.DataFrame:
+        shape = len(self.side.sizes), len(self.side.other_sizes)
+        if shape[0] * shape[1] <= DENSE_BLOCKS:
+            own, other = np.indices(shape).reshape(2, -1)
+        else:
+            own, other = self.ones.tocoo().coords
+        cells, ones = self.cells(own, other), entries(self.ones, own, other)
+        table = {
+            "rows": self.side.sizes[own],
+            "columns": self.side.other_sizes[other],
+            "cells": cells.astype(int),
+            "ones": ones.astype(int),
+            "density": ones / np.maximum(cells, 1),
+        }
+        names = ["row_cluster", "column_cluster"]
+        return pd.DataFrame(table, pd.MultiIndex([*map(range, shape)], [own, other], names=names))
+
+
+def entries(table: sparse.csr_array, rows: Ints, columns: Ints) -> Floats:
+    """`table[rows, columns]`, by the quickest way."""
+    if not table.nnz or not len(rows):
+        return np.zeros(len(rows))
+    if table.shape[0] * table.shape[1] <= 8 * len(rows):
+        return np.asarray(table.toarray()[rows, columns])
+    table.sort_indices()
+    return np.asarray(table[rows, columns])

@@ -1,0 +1,194 @@
+"""A decomposition as a picture of its reordered matrix."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.axis import Axis
+from matplotlib.cm import ScalarMappable
+from matplotlib.figure import Figure
+from matplotlib.ticker import FuncFormatter
+
+from relviz.core.arrays import Ints
+from relviz.core.errors import InputError
+from relviz.core.relation import Relation
+from relviz.core.sides import run_starts
+from relviz.plots.shading import SHADES, shade
+from relviz.plots.strips import STRIP_POINTS, chosen_annotations, draw_strips
+from relviz.plots.text import plain_text, shortened
+
+if TYPE_CHECKING:
+    from relviz.core.decomposition import Decomposition
+
+BORDER = "#d9730d"
+# Sizes in points.
+CELL, SMALLEST_NAME, LARGEST_NAME = 15.0, 4.5, 9.0
+LONG_SIDE, NAMED_SIDE, SHORT_SIDE = 400.0, 640.0, 150.0
+MOST_FORCED_NAMES = 2000
+
+
+def plot_matrix(
+    result: Decomposition,
+    ax: Axes | None = None,
+    *,
+    order: Any = "found",
+    names: bool | None = None,
+    borders: bool = True,
+    annotations: Any = True,
+    title: str | None = None,
+    figure: Figure | None = None,
+) -> Axes:
+    """Draw ones dark, unknown cells grey, and borders between the clusters.
+
+    `order` is `"found"`, `"input"`, or a pair of the rows' and the columns' positions. `names` are
+    drawn where they fit, unless True or False decides. `annotations` become colour strips: True
+    for the relation's own, the names of some of them, or a Series or frame indexed by row name.
+    Without `ax`, `figure` or else a new pyplot figure is sized to suit the table.
+    """
+    relation = result.relation
+    orders = _orders(result, order)
+    strips = chosen_annotations(relation, annotations)
+    if ax is None:
+        ax = _new_axes(relation, strips.shape[1], figure)
+    rows, columns = relation.shape
+    # Cells are square unless that would leave a sliver, or no room for names.
+    height, width = _natural_size(relation.shape)
+    ax.set_box_aspect(height / width)
+    box, dpi = ax.get_window_extent(), ax.figure.dpi
+    points = box.height * 72 / dpi, box.width * 72 / dpi
+    # Cells stay single while each has a pixel; a pooled one is about a point, or it would speckle.
+    pixels = int(box.height), int(box.width)
+    if rows > pixels[0] or columns > pixels[1]:
+        pixels = min(pixels[0], int(points[0])), min(pixels[1], int(points[1]))
+    colours, scale = shade(relation, orders, (max(pixels[0], 1), max(pixels[1], 1)))
+    extent = (-0.5, columns - 0.5, rows - 0.5, -0.5)
+    ax.imshow(colours, extent=extent, aspect="auto", interpolation="none")
+
+    ax.grid(False)
+    ax.xaxis.tick_top()
+    ax.tick_params(length=0, pad=3)
+    ax.spines[:].set(visible=True, color="#8a8a8a", linewidth=0.6)
+    if min(points[0] / rows, points[1] / columns) >= 5:
+        _rule(ax, np.arange(1, rows), np.arange(1, columns), color="white", linewidth=0.6)
+    clusters = [
+        side.to_numpy()[positions]
+        for side, positions in zip(
+            (result.row_clusters, result.column_clusters), orders, strict=True
+        )
+    ]
+    # Borders mean something only where each cluster is in one piece.
+    whole = [borders and len(run_starts(side)) + 1 == len(pd.unique(side)) for side in clusters]
+    lines = [run_starts(side) if ok else side[:0] for side, ok in zip(clusters, whole, strict=True)]
+    crowding = max(len(lines[0]) / points[0], len(lines[1]) / points[1], 1e-9)
+    if crowding < 0.5:  # closer borders would hide the cells
+        _rule(ax, *lines, color=BORDER, linewidth=np.clip(0.025 / crowding, 0.15, 1.1))
+
+    for at, (axis, index) in enumerate(((ax.yaxis, relation.rows), (ax.xaxis, relation.columns))):
+        room = points[at] / len(index)
+        if names or (names is None and room >= SMALLEST_NAME):
+            _name_items(axis, index[orders[at]], room)
+        elif names is None and whole[at] and clusters[at].max() > 0:
+            _name_clusters(axis, clusters[at], result.cluster_names[at], room)
+        else:
+            axis.set_ticks([])
+    if strips.shape[1]:
+        draw_strips(ax, strips, orders[0], points[1])
+    if scale is not None:
+        _draw_key(ax, ScalarMappable(scale, SHADES), points)
+    if title is not None:
+        ax.set_title(title, size=10, **plain_text())
+    return ax
+
+
+def _orders(result: Decomposition, order: Any) -> tuple[Ints, Ints]:
+    rows, columns = (np.arange(size) for size in result.relation.shape)
+    if isinstance(order, str) and order in ("found", "input"):
+        return (result.row_order, result.column_order) if order == "found" else (rows, columns)
+    if isinstance(order, tuple | list) and len(order) == 2:
+        given = np.ravel(order[0]), np.ravel(order[1])
+        if all(map(np.array_equal, map(np.sort, given), (rows, columns))):
+            return given[0].astype(int), given[1].astype(int)
+    raise InputError(
+        'order takes "found", "input", or a pair of lists that hold each row position and each '
+        "column position once, counting from 0. relation.rows.get_indexer(names) gives positions."
+    )
+
+
+def _natural_size(shape: tuple[int, int]) -> tuple[float, float]:
+    """The height and width of the matrix in points, when nothing else constrains it."""
+    cell = min(CELL, LONG_SIDE / max(shape))
+
+    def side(count: int) -> float:
+        named = count * 1.2 * SMALLEST_NAME <= NAMED_SIDE
+        return max(count * cell, min(count * 8.0, NAMED_SIDE) if named else SHORT_SIDE)
+
+    return side(shape[0]), side(shape[1])
+
+
+def _new_axes(relation: Relation, strips: int, figure: Figure | None) -> Axes:
+    """Axes of the natural size, with margins for the names. Measuring those would cost a draw."""
+    if figure is None:
+        from matplotlib import pyplot
+
+        figure = pyplot.figure()
+    height, width = _natural_size(relation.shape)
+    left, top = (
+        20 + 5.5 * max(len(shortened(name)) for name in names[:200])
+        for names in (relation.rows, relation.columns)
+    )
+    top, right, bottom = top + 20, 10 + (130 + STRIP_POINTS * strips) * (strips > 0), 28
+    across, down = left + width + right, top + height + bottom
+    figure.set_size_inches(across / 72, down / 72)
+    figure.set_layout_engine("none")
+    return figure.add_axes((left / across, bottom / down, width / across, height / down))
+
+
+def _rule(ax: Axes, rows: Ints, columns: Ints, **style: Any) -> None:
+    """Lines before these rows and columns."""
+    ax.hlines(rows - 0.5, *ax.get_xlim(), **style)
+    ax.vlines(columns - 0.5, *ax.get_ylim(), **style)
+
+
+def _name_items(axis: Axis, names: pd.Index, room: float) -> None:
+    if len(names) > MOST_FORCED_NAMES:
+        raise InputError(
+            f"names=True draws up to {MOST_FORCED_NAMES:,} names a side, not {len(names):,}. "
+            "Export a page, which can zoom: result.export('x.html')."
+        )
+    _label(axis, np.arange(len(names)), list(map(shortened, names)), room, color="#222222")
+
+
+def _name_clusters(axis: Axis, clusters: Ints, given: Mapping[int, str], room: float) -> None:
+    """Each cluster's name or number, where the cluster is wide enough to carry it."""
+    edges = np.concatenate(([0], run_starts(clusters), [len(clusters)]))
+    wide = np.diff(edges) * room >= LARGEST_NAME
+    numbers = clusters[edges[:-1]][wide]
+    texts = ["unplaced" if n < 0 else shortened(given.get(n, n)) for n in numbers]
+    middles = (edges[:-1] + edges[1:] - 1)[wide] / 2
+    _label(
+        axis, middles, texts, np.diff(edges)[wide].min(initial=len(clusters)) * room, color=BORDER
+    )
+
+
+def _label(axis: Axis, places: Any, texts: list[str], room: float, color: str) -> None:
+    size = float(np.clip(room * 0.85, 1, LARGEST_NAME))
+    upright = axis is axis.axes.yaxis or 0.64 * size * max(map(len, texts), default=0) < room * 0.95
+    axis.set_ticks(
+        places, texts, size=size, rotation=0 if upright else 90, color=color, **plain_text()
+    )
+
+
+def _draw_key(ax: Axes, shades: ScalarMappable, points: tuple[float, float]) -> None:
+    """What the shades mean, under the matrix."""
+    height, width = points
+    length = min(110 / width, 1)
+    place = ax.inset_axes((1 - length, -11 / height, length, 5 / height))
+    key = ax.figure.colorbar(shades, place, orientation="horizontal", ticks=[0, shades.norm.vmax])
+    key.ax.xaxis.set_major_formatter(FuncFormatter(lambda share, _: f"{100 * share:.3g}%"))
+    key.outline.set(linewidth=0.4)  # type: ignore[operator]
+    place.tick_params(labelsize=7, length=2, pad=1)
+    place.set_ylabel("density", size=7, rotation=0, ha="right", va="center")
