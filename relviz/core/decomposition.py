@@ -19,6 +19,7 @@ from relviz.core.ordering import display_order
 from relviz.core.relation import Relation
 from relviz.core.sides import Side, both_sides, numbered
 from relviz.core.tree import ClusterTree
+from relviz.core.wording import counted
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -152,15 +153,15 @@ class Decomposition:
         """The result in one line, the same on every machine."""
         (rows, columns), ones = self.relation.shape, self.relation.matrix.nnz
         parts = [
-            f"{self._counts} in a {rows:,} × {columns:,} table with {_some(ones, 'one')}: "
+            f"{self._counts} in a {rows:,} × {columns:,} table with {counted(ones, 'one')}: "
             f"{self.bits:,.1f} bits, entropy {self.entropy:.3f}."
         ]
         lost = [int((side < 0).sum()) for side in self.labels]
         nouns = ("item",) if self._shared else ("row", "column")
-        if unplaced := [_some(n, noun) for n, noun in zip(lost, nouns, strict=False) if n]:
+        if unplaced := [counted(n, noun) for n, noun in zip(lost, nouns, strict=False) if n]:
             parts.append(f"Unplaced: {' and '.join(unplaced)}.")
         if self.edits:
-            parts.append(f"{_some(len(self.edits), 'edit')} by hand.")
+            parts.append(f"{counted(len(self.edits), 'edit')} by hand.")
         return " ".join((*parts, *self.notes))
 
     def plot(self, ax: Axes | None = None, **options: Any) -> Axes:
@@ -217,9 +218,5 @@ class Decomposition:
     def _counts(self) -> str:
         rows, columns = self.k
         if self._shared:
-            return _some(rows, "cluster")
+            return counted(rows, "cluster")
         return "One block" if self.k == (1, 1) else f"{rows:,} × {columns:,} clusters"
-
-
-def _some(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"
