@@ -11,7 +11,8 @@ import pandas as pd
 from scipy import sparse
 
 from relviz.core import answer_tables as tables
-from relviz.core import pairs, sampling
+from relviz.core import quadruplets as quads
+from relviz.core import sampling
 from relviz.core.answer_tables import KINDS
 from relviz.core.arrays import Ints
 from relviz.core.errors import InputError, LimitError
@@ -65,7 +66,7 @@ class Comparisons:
             frame.iloc[kept, chosen], items, bare, lambda at: row_name(kept[at])
         )
         if kind == "quadruplets":
-            keys = pairs.pair_keys(positions, len(annotations))
+            keys = quads.pair_keys(positions, len(annotations))
             faulty, fault = keys[:, 0] == keys[:, 1], "compares a pair with itself"
         else:
             faulty = (positions == np.roll(positions, 1, axis=1)).any(axis=1)
@@ -99,7 +100,7 @@ class Comparisons:
     @classmethod
     def from_observations(cls, W: Any, signs: Any, items: Any = None) -> Self:
         """The paper's form: the d × n² matrix W, and sgn(W vec(A)) as a vector or as Φ."""
-        rows, n = pairs.from_observations(W, signs)
+        rows, n = quads.from_observations(W, signs)
         answered = cls.from_table(
             rows, "quadruplets", items=n, row_name="Comparison {} (from 0, without ties)".format
         )
@@ -107,12 +108,12 @@ class Comparisons:
 
     def to_observations(self) -> tuple[sparse.csr_array, sparse.csr_array]:
         """The paper's W and Φ, both sparse, for which Φ W vec(A) ≥ 0."""
-        return pairs.to_observations(self.quadruplets, len(self.items))
+        return quads.to_observations(self.quadruplets, len(self.items))
 
     @classmethod
     def from_similarity(cls, matrix: Any, count: int, **options: Any) -> Self:
         """`count` simulated answers about a symmetric matrix. The options are those of `sample`."""
-        values = pairs.square_matrix(matrix, "from_similarity")
+        values = quads.square_matrix(matrix, "from_similarity")
         if not np.allclose(values, values.T):
             raise InputError("from_similarity takes a symmetric matrix, such as (A + A.T) / 2.")
         items = _named(len(values), options.pop("items", _index_of(matrix)))
@@ -121,14 +122,14 @@ class Comparisons:
     @classmethod
     def from_points(cls, points: Any, count: int, **options: Any) -> Self:
         """`count` simulated answers in which nearer is more alike, with the options of `sample`."""
-        values = pairs.finite_matrix(points, "from_points")
+        values = quads.finite_matrix(points, "from_points")
         items = _named(len(values), options.pop("items", _index_of(points)))
         return cls.sample(sampling.nearness(values), items, count, **options)
 
     @classmethod
     def sample(
         cls,
-        similarity: pairs.Similarity,
+        similarity: quads.Similarity,
         items: Any,
         count: int,
         *,
@@ -166,23 +167,23 @@ class Comparisons:
         """
         rows = self.positions[:, np.array(KINDS[self.kind].implies)].reshape(-1, 4)
         rows = np.ascontiguousarray(rows, np.int32)
-        return pairs.anchored(rows) if self.kind == "quadruplets" else rows
+        return quads.anchored(rows) if self.kind == "quadruplets" else rows
 
     @cached_property
     def net_wins(self) -> sparse.csr_array:
         """S: how often each pair was the more alike one, minus how often it was the less."""
-        return pairs.pair_sums(self.quadruplets, len(self.items))
+        return quads.pair_sums(self.quadruplets, len(self.items))
 
     @cached_property
     def appearances(self) -> sparse.csr_array:
         """How often each pair was compared with another."""
-        return pairs.pair_sums(self.quadruplets, len(self.items), loss=1.0)
+        return quads.pair_sums(self.quadruplets, len(self.items), loss=1.0)
 
     @cached_property
     def mentions(self) -> Ints:
         """For each item, the number of its pairs in comparisons that leave out the diagonal."""
         rows = self.quadruplets
-        return np.bincount(rows[pairs.between_items(rows)].ravel(), minlength=len(self.items))
+        return np.bincount(rows[quads.between_items(rows)].ravel(), minlength=len(self.items))
 
     @cached_property
     def islands(self) -> Ints:

@@ -7,7 +7,7 @@ import numpy as np
 from relviz.core.answer_tables import KINDS
 from relviz.core.arrays import Floats, Ints
 from relviz.core.errors import InputError
-from relviz.core.pairs import Similarity, distinct_draws, random_pairs_of_pairs
+from relviz.core.quadruplets import Similarity, distinct_draws, random_pairs_of_pairs
 
 
 def random_questions(n: int, count: int, kind: str, rng: np.random.Generator) -> Ints:

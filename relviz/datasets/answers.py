@@ -11,7 +11,7 @@ from relviz.core import sampling
 from relviz.core.arrays import Floats, Ints
 from relviz.core.comparisons import Comparisons
 from relviz.core.errors import InputError
-from relviz.core.pairs import Similarity, pair_keys
+from relviz.core.quadruplets import Similarity, pair_keys
 
 
 @dataclass(frozen=True, eq=False)
