@@ -7,7 +7,7 @@ import pandas as pd
 from scipy import sparse
 
 from relviz.core.arrays import Floats, Ints
-from relviz.core.sides import Side, merge_columns, merge_rows
+from relviz.core.side import Side, merge_columns, merge_rows
 
 # Up to this many blocks, tables of them are dense. Beyond it, only blocks with ones are listed.
 DENSE_BLOCKS = 1_000_000
@@ -51,6 +51,22 @@ class Blocks:
         area = self.side.sizes[own] * self.side.other_sizes[other]
         return np.asarray(area - entries(self.gaps, own, other))
 
+    def chance(self, own: Ints, other: Ints) -> Floats:
+        """These blocks' densities, with half a one and half a zero added to leave some doubt."""
+        return (entries(self.ones, own, other) + 0.5) / (self.cells(own, other) + 1)
+
+    @cached_property
+    def activity(self) -> Floats:
+        """Each item's number of ones, relative to its cluster's mean."""
+        side = self.side
+        means = np.append(side.by_cluster(side.degrees) / side.sizes, 0)
+        return np.asarray((side.degrees + 1) / (means[side.labels] + 1))
+
+    def shares(self, clusters: Ints, others: Ints) -> Floats:
+        """The share of each cluster's members that have each item of the other side."""
+        known = self.side.sizes[clusters] - entries(self.member_gaps, clusters, others)
+        return entries(self.member_ones, clusters, others) / np.maximum(known, 1)
+
     def to_frame(self) -> pd.DataFrame:
         shape = len(self.side.sizes), len(self.side.other_sizes)
         if shape[0] * shape[1] <= DENSE_BLOCKS:
@@ -77,3 +93,8 @@ def entries(table: sparse.csr_array, rows: Ints, columns: Ints) -> Floats:
         return np.asarray(table.toarray()[rows, columns])
     table.sort_indices()
     return np.asarray(table[rows, columns])
+
+
+def scaled_odds(chance: Floats, factor: Floats | float) -> Floats:
+    """The chance whose odds are `factor` times as high. A small chance is simply multiplied."""
+    return np.asarray(chance * factor / (1 - chance + chance * factor))

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Hashable, Mapping
 from dataclasses import KW_ONLY, dataclass, field, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
@@ -13,11 +13,16 @@ import pandas as pd
 from relviz.core import scores
 from relviz.core.arrays import Ints
 from relviz.core.blocks import Blocks
-from relviz.core.errors import LimitError
+from relviz.core.descriptions import describe, profile
+from relviz.core.errors import InputError, LimitError
+from relviz.core.fit import Fit
 from relviz.core.methods import Parameter
+from relviz.core.oddities import odd_items, tiny_clusters
 from relviz.core.ordering import display_order
+from relviz.core.recommendations import recommend
 from relviz.core.relation import Relation
-from relviz.core.sides import Side, both_sides, numbered
+from relviz.core.side import Side, both_sides, numbered
+from relviz.core.surprises import CELL_KINDS, surprising_cells
 from relviz.core.tree import ClusterTree
 from relviz.core.wording import counted
 
@@ -26,6 +31,12 @@ if TYPE_CHECKING:
 
 FRAME_CELLS = 500_000_000
 _K = Parameter("k", "counts", 1, "Number of row clusters, or (rows, columns).", low=1)
+_N = Parameter("n", "integer", None, "How many to list; None lists all.", low=0)
+_SIDE = Parameter("side", "word", "rows", "Whose clusters.", words=("rows", "columns"))
+_OF = Parameter("of", "word", "cluster", "What the shares are of.", words=("cluster", "row"))
+_KIND = Parameter(
+    "kind", "word", "cells", "What to rank.", words=(*CELL_KINDS, "rows", "columns", "clusters")
+)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -147,6 +158,57 @@ class Decomposition:
         vars(level)["_origin"] = self
         return level
 
+    # Explanations
+
+    def describe(self, side: str = "rows", n: int | None = 10) -> pd.DataFrame:
+        """What each row cluster is, in names; `side="columns"` describes the column clusters.
+
+        `marks` and `lacks` hold the `n` columns that most set the cluster apart, by being there or
+        by not being there. `typical` holds every column that most of its members have.
+        """
+        axis = _SIDE.words.index(_SIDE.check(side))
+        blocks, order = self._blocks[axis], self._order[axis]
+        return describe(blocks, order, self.cluster_names[axis], _N.check(n))
+
+    def profile(self, of: str = "cluster") -> pd.DataFrame:
+        """Rows × column clusters: the share of each column cluster that each row has.
+
+        `of="row"` gives instead the share of the row's ones that lies in each cluster.
+        """
+        return profile(self._blocks[0], _OF.check(of))
+
+    def recommend(self, row: Hashable, n: int | None = 10) -> pd.DataFrame:
+        """The `n` columns that `row` lacks and is likeliest to have, the best first."""
+        return recommend(self._blocks, self._sides[0].position(row), _N.check(n))
+
+    def surprises(
+        self, row: Hashable = None, *, kind: str = "cells", n: int | None = 20
+    ) -> pd.DataFrame:
+        """The `n` things that fit worst, the most surprising first.
+
+        `kind` is `"extra"` for ones in sparse blocks, `"missing"` for zeros in dense blocks, or
+        `"cells"` for both; these can be asked of one `row`. `"rows"` and `"columns"` rank those
+        that are unlike their cluster, and `"clusters"` ranks the tiny clusters.
+        """
+        kind, n = _KIND.check(kind), _N.check(n)
+        if kind in CELL_KINDS:
+            position = None if row is None else self._sides[0].position(row)
+            return surprising_cells(self._blocks, kind, position, n)
+        if row is not None:
+            raise InputError(f"kind={kind!r} ranks them all, and takes no row. Leave one out.")
+        if kind == "clusters":
+            return tiny_clusters(self._fits[: 2 - self._shared], n)
+        return odd_items(self._fits[kind == "columns"], n)
+
+    @property
+    def row_confidence(self) -> pd.Series:
+        """For each row, the probability that its cells come from its cluster and not another."""
+        return pd.Series(self._fits[0].confidence, self.relation.rows, name="confidence")
+
+    @property
+    def column_confidence(self) -> pd.Series:
+        return pd.Series(self._fits[1].confidence, self.relation.columns, name="confidence")
+
     # Showing and keeping
 
     def summary(self) -> str:
@@ -209,6 +271,14 @@ class Decomposition:
     @cached_property
     def _blocks(self) -> tuple[Blocks, Blocks]:
         return Blocks(self._sides[0]), Blocks(self._sides[1])
+
+    @cached_property
+    def _fits(self) -> tuple[Fit, Fit]:
+        rows, columns = self._blocks
+        if not self._shared:
+            return Fit(rows), Fit(columns)
+        both = Fit(rows) if self.relation.symmetric else Fit(rows, columns)
+        return both, both
 
     @cached_property
     def _tree(self) -> ClusterTree:

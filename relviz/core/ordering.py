@@ -10,7 +10,7 @@ from scipy import sparse
 from relviz.core.arrays import Floats, Ints
 from relviz.core.progress import checkpoint
 from relviz.core.seriation import Points, independent_parts, seriate
-from relviz.core.sides import Side, merge_columns, merge_rows, places, run_starts
+from relviz.core.side import Side, merge_columns, merge_rows, places, run_starts
 
 # Visits to ones that are always affordable, about a millisecond's worth.
 FREE_WORK = 600_000

@@ -16,7 +16,7 @@ from matplotlib.ticker import FuncFormatter
 from relviz.core.arrays import Ints
 from relviz.core.errors import InputError
 from relviz.core.relation import Relation
-from relviz.core.sides import run_starts
+from relviz.core.side import run_starts
 from relviz.plots.shading import SHADES, shade
 from relviz.plots.strips import STRIP_POINTS, chosen_annotations, draw_strips
 from relviz.plots.text import plain_text, shortened

@@ -8,7 +8,7 @@ from scipy import sparse
 
 from relviz.core.arrays import Floats, Ints
 from relviz.core.relation import Relation
-from relviz.core.sides import places
+from relviz.core.side import places
 
 INK = "#1b3a5c"
 UNKNOWN = "#bdbdbd"
