@@ -24,15 +24,25 @@ R = TypeVar("R")
 _on_worker: ContextVar[bool] = ContextVar("on_worker", default=False)
 
 
+def kernel_with(**options: Any) -> Callable[[F], F]:
+    """Like `kernel`, with further options for numba."""
+    options |= {"nogil": True, "error_model": "numpy"}
+
+    def compiled(function: F) -> F:
+        try:
+            return cast(F, numba.njit(function, cache=True, **options))
+        except RuntimeError:  # numba found no folder that it may write to
+            return cast(F, numba.njit(function, **options))
+
+    return compiled
+
+
 def kernel(function: F) -> F:
     """Compile `function` on first use, and cache it on disk.
 
     Kernels that call each other must share a file: the cache misses a change in another one.
     """
-    try:
-        return cast(F, numba.njit(function, nogil=True, cache=True, error_model="numpy"))
-    except RuntimeError:  # numba found no folder that it may write to
-        return cast(F, numba.njit(function, nogil=True, error_model="numpy"))
+    return kernel_with()(function)
 
 
 def thread_count() -> int:

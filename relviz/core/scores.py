@@ -45,10 +45,10 @@ def block_bits(ones: Floats, cells: Floats) -> Floats:
 def partition_bits(sizes: Ints | Floats) -> float:
     """The cost of saying how many clusters there are, their sizes, and who is in which."""
     sizes = sizes[sizes > 0]
-    n, k = sizes.sum(), len(sizes)
+    n, k = float(sizes.sum()), len(sizes)
     if k == 0:
         return 0.0
-    members = gammaln(n + 1) - gammaln(sizes + 1).sum() - gammaln(k + 1)
+    members = math.lgamma(n + 1) - float(gammaln(sizes + 1).sum()) - math.lgamma(k + 1)
     return float(math.log(n) + _log_choose(n - 1, k - 1) + members) / LN2
 
 
