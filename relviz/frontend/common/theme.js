@@ -1,0 +1,108 @@
+// The outer element of a view, and the colours that its canvases use.
+
+import { h } from "./dom.js";
+
+const COLOURS = /** @type {const} */ ([
+  "text",
+  "muted",
+  "line",
+  "paper",
+  "empty",
+  "ink",
+  "against",
+  "unknown",
+  "accent",
+]);
+
+/** Colours as #rrggbb, from base.css. @typedef {Record<typeof COLOURS[number], string>} Palette */
+
+// Okabe and Ito's colours, then some of Paul Tol's: both sets are made for colour-blind readers.
+const CATEGORIES =
+  "#0072b2 #e69f00 #009e73 #cc79a7 #56b4e9 #d55e00 #f0e442 #882255 #999933 #44aa99 #332288 #999999";
+
+/** @param {number} index */
+export function categoryColour(index) {
+  const colours = CATEGORIES.split(" ");
+  return colours[index % colours.length];
+}
+
+/**
+ * The colour `share` of the way from one #rrggbb to another.
+ * @param {string} from
+ * @param {string} to
+ * @param {number} share
+ */
+export function blend(from, to, share) {
+  const channels = [1, 3, 5].map((at) => {
+    const [a, b] = [from, to].map((colour) => parseInt(colour.slice(at, at + 2), 16));
+    return Math.round(a + (b - a) * share);
+  });
+  return `#${channels.map((value) => value.toString(16).padStart(2, "0")).join("")}`;
+}
+
+/** The element that holds a view. It follows the page's theme, whatever the host. */
+export class Frame {
+  /** @type {Palette} */ palette = /** @type {Palette} */ ({});
+  font = "sans-serif";
+  /** @type {(() => void)[]} */ #listeners = [];
+  #closed = new AbortController();
+
+  /** @param {HTMLElement} host */
+  constructor(host) {
+    // The attribute keeps JupyterLab's one-key shortcuts from taking keys meant for the view.
+    this.element = h("div", { class: "rv", "data-lm-suppress-shortcuts": true });
+    // Every host sets a text colour. This inherits it, and its transition tells of each change.
+    this.probe = h("span", { class: "rv-probe", ontransitionend: () => this.#refresh() });
+    host.append(this.probe, this.element);
+    this.resizes = new ResizeObserver(() => this.#refresh());
+    this.resizes.observe(this.probe);
+    this.#watchDensity();
+  }
+
+  /** Whether the view is on the page, so that it has a width and colours. */
+  get ready() {
+    return Boolean(this.palette.ink) && this.element.clientWidth > 0;
+  }
+
+  /**
+   * Call `listener` whenever the width, the theme or the screen's density changes.
+   * @param {() => void} listener
+   */
+  onChange(listener) {
+    this.#listeners.push(listener);
+  }
+
+  close() {
+    this.resizes.disconnect();
+    this.#closed.abort();
+    this.#listeners = [];
+  }
+
+  #refresh() {
+    if (!this.element.isConnected) return;
+    this.element.dataset.theme = isLight(getComputedStyle(this.probe).color) ? "dark" : "light";
+    const style = getComputedStyle(this.element);
+    for (const name of COLOURS) this.palette[name] = style.getPropertyValue(`--rv-${name}`).trim();
+    this.font = style.fontFamily;
+    for (const listener of this.#listeners) listener();
+  }
+
+  #watchDensity() {
+    const changed = () => (this.#refresh(), this.#watchDensity());
+    const options = { once: true, signal: this.#closed.signal };
+    matchMedia(`(resolution: ${devicePixelRatio}dppx)`).addEventListener(
+      "change",
+      changed,
+      options,
+    );
+  }
+}
+
+/** @param {string} colour in any CSS notation */
+function isLight(colour) {
+  const pixel = new OffscreenCanvas(1, 1).getContext("2d", { willReadFrequently: true });
+  if (!pixel) return false;
+  pixel.fillStyle = colour;
+  pixel.fillRect(0, 0, 1, 1);
+  return pixel.getImageData(0, 0, 1, 1).data[1] > 128;
+}

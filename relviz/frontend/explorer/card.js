@@ -1,0 +1,122 @@
+// What is selected: its members, density and description, and the edits that it allows.
+
+import { button, counted, fill, h, iconButton, percent } from "../common/dom.js";
+
+/** @import { Kernel } from "../common/kernel.js" */
+/** @import { Matrix } from "../matrix/matrix.js" */
+
+/**
+ * @typedef {(name: string, side: number, values: Record<string, unknown>) => void} Edit
+ * @typedef {object} Part the selection on one side, from widgets/selection.py
+ * @property {number} count
+ * @property {string[]} members the first few
+ * @property {number | null} cluster if the selection is exactly that cluster
+ * @property {string} name of that cluster, if it has one
+ * @property {string} description
+ */
+
+/**
+ * @param {Kernel} kernel
+ * @param {Matrix} matrix
+ * @param {Edit} edit
+ * @param {(items: number[][]) => void} select
+ */
+export function selectionCard(kernel, matrix, edit, select) {
+  const title = h("b");
+  const close = iconButton("Clear the selection", "m4 4 8 8m0-8-8 8", () => select([[], []]));
+  const meter = h("div", { class: "rv-meter" });
+  const density = h("div");
+  const sections = [0, 1].map((side) => section(side, matrix, edit));
+  const help = "Cluster the selected part as a table of its own";
+  const drill = button("Drill in", () => kernel.ask("drill"), { title: help });
+  const toggle = () => (editing.ariaPressed = String(card.classList.toggle("rv-editing")));
+  const editing = button("Edit", toggle, { "aria-pressed": false });
+  const card = h(
+    "section",
+    { class: "rv-card", "aria-label": "Selection" },
+    h("header", {}, title, close),
+    h("div", {}, meter, density),
+    h("div", { class: "rv-tools" }, drill, editing),
+    ...sections.map(({ element }) => element),
+  );
+  kernel.watch(["_card"], () => {
+    const selection = kernel.get("_card");
+    card.hidden = !selection;
+    if (!selection) return;
+    const { ones, cells, parts } = selection;
+    title.textContent = selection.title;
+    meter.style.setProperty("--rv-share", `${(100 * ones) / (cells || 1)}%`);
+    const counts = ` · ${ones.toLocaleString("en")} of ${counted(cells, "cell")}`;
+    fill(density, `${percent(ones / (cells || 1))} yes`, h("span", { class: "rv-muted" }, counts));
+    sections.forEach(({ show }, side) =>
+      show(parts[side], kernel.get("_scene").sides[side].labels),
+    );
+  });
+  return card;
+}
+
+/**
+ * Its controls last from one selection to the next, so that they keep the keyboard's focus.
+ * @param {number} side
+ * @param {Matrix} matrix
+ * @param {Edit} edit
+ */
+function section(side, matrix, edit) {
+  const noun = side ? "column" : "row";
+  let cluster = 0;
+  const text = h("div");
+  const name = h("input", { type: "text", placeholder: "Name", "aria-label": "Name" });
+  name.onchange = () => edit("rename", side, { cluster, name: name.value });
+  const join = h("select", { "aria-label": "Join with" });
+  join.onchange = () => edit("join", side, { cluster, other: Number(join.value) });
+  const move = h("select", { "aria-label": "Move to" });
+  move.onchange = () => {
+    const to = move.value === "new" ? null : Number(move.value);
+    edit("move", side, { items: [...matrix.chosen[side]], to });
+  };
+  const [earlier, later] = [-1, 1].map((step) =>
+    iconButton(
+      step < 0 ? "Move earlier" : "Move later",
+      side
+        ? `m${8 - 2 * step} 4 ${4 * step} 4 ${-4 * step} 4`
+        : `m4 ${8 - 2 * step} 4 ${4 * step} 4 ${-4 * step}`,
+      () => edit("reorder", side, { cluster, to: cluster + step }),
+    ),
+  );
+  const split = button("Split", () => edit("split", side, { cluster }));
+  const order = h("div", { class: "rv-joined" }, earlier, later);
+  const whole = h("div", { class: "rv-group" }, name, order, join, split);
+  const element = h(
+    "div",
+    { class: "rv-part", role: "group", "aria-label": `Selected ${noun}s` },
+    text,
+    h("div", { class: "rv-tools" }, whole, move),
+  );
+
+  /** @type {(part: Part | null, labels: string[]) => void} */
+  const show = (part, labels) => {
+    element.hidden = !part;
+    if (!part) return;
+    cluster = part.cluster ?? -1;
+    const rest = part.count - part.members.length;
+    const others = rest ? ` and ${rest.toLocaleString("en")} more` : "";
+    fill(
+      text,
+      h("b", {}, counted(part.count, noun)),
+      h("div", { class: "rv-members", tabIndex: 0 }, part.members.join(", ") + others),
+      h("div", { class: "rv-muted" }, part.description),
+    );
+    [whole.hidden, move.hidden] = [cluster < 0, cluster >= 0];
+    name.value = part.name;
+    [earlier.disabled, later.disabled] = [cluster === 0, cluster === labels.length - 1];
+    [split.disabled, join.disabled] = [part.count < 2, labels.length < 2];
+    const options = labels.flatMap((label, index) =>
+      index === cluster ? [] : [new Option(`cluster ${label}`, String(index))],
+    );
+    /** @param {string} words */
+    const prompt = (words) => h("option", { selected: true, disabled: true }, words);
+    if (cluster >= 0) fill(join, prompt("Join with…"), ...options);
+    else fill(move, prompt("Move to…"), new Option("a new cluster", "new"), ...options);
+  };
+  return { element, show };
+}

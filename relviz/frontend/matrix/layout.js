@@ -1,0 +1,107 @@
+// What a matrix is made of, as io/scene.py sends it. Side 0 is the rows, and side 1 the columns.
+// An `item` is a row or column by its place in the input, and a `place` is where it is shown.
+
+/**
+ * Sparse rows: those of item `i` are `columns[starts[i]]` up to `columns[starts[i + 1]]`.
+ * @typedef {object} Sparse
+ * @property {ArrayLike<number>} starts
+ * @property {ArrayLike<number>} columns
+ * @property {ArrayLike<number>} [weights] from -127 to 127, where cells are not just yes or no
+ *
+ * @typedef {object} Cells
+ * @property {string[][]} names of each side's items
+ * @property {Sparse} ones
+ * @property {Sparse | null} [unknown]
+ *
+ * @typedef {object} Arrangement of one side
+ * @property {ArrayLike<number>} order the item at each place
+ * @property {ArrayLike<number>} borders where clusters start and end; later places are unplaced
+ * @property {string[]} labels one for each cluster
+ *
+ * @typedef {object} Strip a coloured annotation of one side
+ * @property {string} name
+ * @property {ArrayLike<number>} codes each item's value, or -1
+ * @property {string[]} values
+ * @property {number[] | null} shades for numbers: where each value lies, from 0 to 1
+ */
+
+import { blend, categoryColour } from "../common/theme.js";
+
+/** @import { Palette } from "../common/theme.js" */
+
+/** One side of a matrix, as it is arranged. */
+export class Side {
+  /**
+   * @param {string[]} names
+   * @param {Arrangement} [arrangement] the input order, if there is none
+   */
+  constructor(names, arrangement) {
+    this.names = names;
+    this.count = names.length;
+    this.order = Int32Array.from(arrangement?.order ?? [...names.keys()]);
+    this.borders = Array.from(arrangement?.borders ?? [0]);
+    this.labels = arrangement?.labels ?? [];
+    this.places = new Int32Array(this.count);
+    this.order.forEach((item, place) => (this.places[item] = place));
+  }
+
+  /**
+   * The cluster at a place, or -1.
+   * @param {number} place
+   */
+  clusterAt(place) {
+    let [low, high] = [0, this.labels.length];
+    while (low < high) {
+      const middle = (low + high) >> 1;
+      if (this.borders[middle + 1] <= place) low = middle + 1;
+      else high = middle;
+    }
+    return low < this.labels.length ? low : -1;
+  }
+
+  /**
+   * The items of a cluster, or for -1 those that have none.
+   * @param {number} cluster
+   */
+  members(cluster) {
+    const [from, to] = [this.borders.at(cluster), this.borders[cluster + 1] || this.count];
+    return Array.from(this.order.subarray(from, to));
+  }
+
+  /**
+   * The stretches of places that these items fill, each as [from, to).
+   * @param {number[]} items
+   */
+  runs(items) {
+    /** @type {number[][]} */ const runs = [];
+    for (const place of Int32Array.from(items, (item) => this.places[item]).sort()) {
+      const last = runs.at(-1);
+      if (last?.[1] === place) last[1]++;
+      else runs.push([place, place + 1]);
+    }
+    return runs;
+  }
+}
+
+/**
+ * A cell's weight from -1 to 1, which is 0 where nothing is stored.
+ * @param {Sparse | null | undefined} sparse
+ * @param {number} row
+ * @param {number} column
+ */
+export function weightAt(sparse, row, column) {
+  if (!sparse) return 0;
+  for (let at = sparse.starts[row]; at < sparse.starts[row + 1]; at++) {
+    if (sparse.columns[at] === column) return (sparse.weights?.[at] ?? 127) / 127;
+  }
+  return 0;
+}
+
+/**
+ * @param {Strip} strip
+ * @param {number} code
+ * @param {Palette} palette
+ */
+export function stripColour({ shades }, code, palette) {
+  return shades ? blend(palette.line, "#009e73", shades[code]) : categoryColour(code);
+}

@@ -1,0 +1,143 @@
+// Around the cells: names and colour strips on the left and top, clusters on the right and bottom.
+
+import { stripColour } from "./layout.js";
+
+/** @import { Matrix } from "./matrix.js" */
+
+/** The smallest cell beside which a name fits. */
+export const SMALLEST_NAMED = 8.5;
+const STRIP = 9;
+const BAND = 5;
+const GAP = 5;
+const TEXT = 11;
+const SLANT = Math.PI / 3;
+
+/**
+ * The room that the margins need, and how wide their texts may be.
+ * @param {Matrix} matrix
+ * @param {CanvasRenderingContext2D} context
+ * @param {number} width
+ */
+export function measureMargins({ sides, strips, frame }, context, width) {
+  context.font = `600 ${TEXT}px ${frame.font}`;
+  /** @type {(texts: string[], most: number) => number} */
+  const widest = (texts, most) => {
+    const longest = texts.reduce((a, b) => (b.length > a.length ? b : a), "");
+    const some = [longest, ...texts.slice(0, 100)].map((text) => context.measureText(text).width);
+    return Math.ceil(Math.min(most, Math.max(...some)));
+  };
+  const names = sides.map(({ names, count }, side) => {
+    const crowded = count > 50 ? 40 : 0; // a cluster's first name is followed by its size
+    return Math.min(widest(names, 150) + crowded, width * 0.24, side ? 110 : 150);
+  });
+  const label = Math.max(22, widest(sides[0].labels, Math.min(110, width * 0.16)));
+  const [left, top] = strips.map(({ length }) => length * STRIP + GAP);
+  return {
+    names,
+    label,
+    left: Math.ceil(left + names[0] + 2),
+    top: Math.ceil(top + names[1] * Math.sin(SLANT) + 8),
+    right: Math.ceil(Math.max(2 * GAP + BAND + label, names[1] * Math.cos(SLANT))),
+    bottom: 2 * GAP + BAND + TEXT + 2,
+  };
+}
+
+/**
+ * @param {Matrix} matrix
+ * @param {CanvasRenderingContext2D} context
+ * @param {number} side
+ */
+export function paintMargins(matrix, context, side) {
+  const { palette, font } = matrix.frame;
+  const { names, order, borders, labels, count } = matrix.sides[side];
+  const [axis, other] = [matrix.axes[side], matrix.axes[1 - side]];
+  const [first, last] = axis.visible;
+  const inner = other.start - matrix.strips[side].length * STRIP - GAP;
+
+  /** @type {(colour: string, from: number, to: number, at: number, depth: number) => void} */
+  const bar = (colour, from, to, at, depth) => {
+    context.fillStyle = colour;
+    if (side) context.fillRect(from, at, to - from, depth);
+    else context.fillRect(at, from, depth, to - from);
+  };
+
+  /** @type {(text: string, at: number, chosen: boolean, tail?: string) => void} */
+  const name = (text, at, chosen, tail = "") => {
+    const size = tail ? TEXT : Math.min(TEXT, axis.scale);
+    context.font = `${chosen ? 600 : 400} ${size}px ${font}`;
+    context.fillStyle = chosen ? palette.accent : tail ? palette.muted : palette.text;
+    const shown = shortened(context, text, matrix.margins.names[side], tail);
+    context.save();
+    context.translate(side ? at : inner, side ? inner - 3 : at);
+    // Names that all fit their columns stay upright.
+    const upright = matrix.margins.names[1] <= axis.scale;
+    context.textAlign = side ? (upright ? "center" : "left") : "right";
+    if (side && !upright) context.rotate(-SLANT);
+    context.fillText(shown, 0, 0);
+    context.restore();
+  };
+
+  context.textBaseline = "middle";
+  matrix.strips[side].forEach((strip, index) => {
+    const step = Math.max(1, Math.floor(1 / axis.scale)); // one item speaks for each pixel
+    for (let place = first - (first % step); place < last; place += step) {
+      const code = strip.codes[order[place]];
+      const [from, to] = axis.span(place, place + step);
+      const at = other.start - (index + 1) * STRIP;
+      if (code >= 0) bar(stripColour(strip, code, palette), from, to, at, STRIP - 2);
+    }
+  });
+
+  const named = axis.scale >= SMALLEST_NAMED;
+  for (let place = first; named && place < last; place++) {
+    const item = order[place];
+    const at = axis.pixel((matrix.moving?.[side][item] ?? place) + 0.5);
+    if (at > axis.start && at < axis.end) name(names[item], at, matrix.chosen[side].has(item));
+  }
+
+  if (matrix.moving) return;
+  let painted = -Infinity;
+  for (let cluster = 0; cluster <= labels.length; cluster++) {
+    const [start, end] = [Math.max(borders[cluster], first), borders[cluster + 1] ?? count];
+    const [from, to] = axis.span(start, end);
+    if (to <= from || to < painted + 1) continue;
+    painted = to;
+    const middle = (from + to) / 2;
+    if (!named && to - from >= TEXT + 2) {
+      const others = end - borders[cluster] - 1;
+      name(names[order[start]], middle, false, ` +${others.toLocaleString("en")}`);
+    }
+    if (cluster === labels.length) break;
+    const gap = to - from > 4 ? 1 : 0;
+    context.globalAlpha = cluster % 2 ? 0.35 : 0.65;
+    bar(palette.muted, from + gap, to - gap, other.end + GAP, BAND);
+    context.globalAlpha = 1;
+    context.font = `400 ${TEXT}px ${font}`;
+    const room = side ? to - from - 2 : matrix.margins.label;
+    const label = shortened(context, labels[cluster], room);
+    const at = other.end + 2 * GAP + BAND;
+    context.textAlign = side ? "center" : "left";
+    if (side && /[^…]/.test(label)) context.fillText(label, middle, at + TEXT / 2);
+    else if (!side && to - from >= TEXT - 1) context.fillText(label, at, middle);
+  }
+  for (const [from, to] of matrix.selectedSpans(side)) {
+    bar(palette.accent, from, to, other.end + GAP, BAND);
+  }
+}
+
+/**
+ * `text` and then `tail`, with as much of `text` as fits in `width`.
+ * @param {CanvasRenderingContext2D} context
+ * @param {string} text
+ * @param {number} width
+ */
+function shortened(context, text, width, tail = "") {
+  const letters = [...text.slice(0, 80)];
+  let shown = letters.join("") + tail;
+  while (letters.length && context.measureText(shown).width > width) {
+    letters.pop();
+    // The start of a number would read as another number.
+    shown = `${/^\d+$/.test(text) ? "" : letters.join("")}…${tail}`;
+  }
+  return shown;
+}

@@ -1,0 +1,104 @@
+// One frame of a matrix, layer by layer.
+
+import { eachTile, paintCells } from "./cells.js";
+
+/** @import { Matrix } from "./matrix.js" */
+
+/**
+ * @param {Matrix} matrix
+ * @param {CanvasRenderingContext2D} context
+ */
+export function paintPicture(matrix, context) {
+  const { cells, sides, axes, moving, density } = matrix;
+  const { palette } = matrix.frame;
+  const [down, across] = axes;
+  context.save();
+  context.beginPath();
+  context.rect(across.start, down.start, across.length, down.length);
+  context.clip();
+  context.fillStyle = palette.empty;
+  context.fill();
+  if (cells.unknown) {
+    const colours = [palette.unknown, palette.unknown];
+    paintCells(context, cells.unknown, { sides, axes, moving, colours, density: 1 });
+  }
+  const colours = [palette.ink, palette.against];
+  paintCells(context, cells.ones, { sides, axes, moving, colours, density });
+  paintMarks(matrix, context);
+  if (!moving) {
+    paintBorders(matrix, context);
+    paintSelection(matrix, context);
+  }
+  context.restore();
+}
+
+/**
+ * Marks with a positive weight are filled, and the others are hollow. None is too small to see.
+ * @param {Matrix} matrix
+ * @param {CanvasRenderingContext2D} context
+ */
+function paintMarks({ marks, sides, axes, moving, frame }, context) {
+  if (!marks) return;
+  context.fillStyle = context.strokeStyle = frame.palette.against;
+  context.lineWidth = 1.5;
+  eachTile(marks, sides, axes, moving, (x, y, width, height, weight) => {
+    const [w, h] = [Math.max(width, 4), Math.max(height, 4)];
+    const [left, top] = [x - (w - width) / 2, y - (h - height) / 2];
+    if (weight > 0) context.fillRect(left, top, w, h);
+    else context.strokeRect(left + 0.75, top + 0.75, w - 1.5, h - 1.5);
+  });
+}
+
+/**
+ * Lines between clusters, left out where they would crowd the cells.
+ * @param {Matrix} matrix
+ * @param {CanvasRenderingContext2D} context
+ */
+function paintBorders({ sides, axes, frame, outlined }, context) {
+  if (!outlined) return;
+  context.beginPath();
+  sides.forEach(({ borders, count }, side) => {
+    const [axis, other] = [axes[side], axes[1 - side]];
+    let previous = -Infinity;
+    for (const border of borders) {
+      const at = axis.pixel(border);
+      if (!border || border === count || at < axis.start || at > axis.end) continue;
+      if (at - previous < 5) continue;
+      previous = at;
+      if (side) context.rect(at, other.start, 1, other.length);
+      else context.rect(other.start, at, other.length, 1);
+    }
+  });
+  context.fillStyle = `${frame.palette.muted}80`;
+  context.fill();
+}
+
+/**
+ * A veil over all that is not selected, and an outline if what is selected is in one piece.
+ * @param {Matrix} matrix
+ * @param {CanvasRenderingContext2D} context
+ */
+function paintSelection(matrix, context) {
+  const { axes, chosen, frame } = matrix;
+  if (!chosen.some(({ size }) => size)) return;
+  const spans = axes.map((axis, side) =>
+    chosen[side].size ? matrix.selectedSpans(side) : [[axis.start, axis.end]],
+  );
+  context.beginPath();
+  axes.forEach((axis, side) => {
+    const other = axes[1 - side];
+    const edges = [axis.start, ...spans[side].flat(), axis.end];
+    for (let at = 0; at < edges.length; at += 2) {
+      const size = edges[at + 1] - edges[at];
+      if (side) context.rect(edges[at], other.start, size, other.length);
+      else context.rect(other.start, edges[at], other.length, size);
+    }
+  });
+  context.fillStyle = `${frame.palette.empty}99`;
+  context.fill();
+  if (spans.some(({ length }) => length !== 1)) return;
+  const [[[top, bottom]], [[left, right]]] = spans;
+  context.strokeStyle = frame.palette.accent;
+  context.lineWidth = 2;
+  context.strokeRect(left, top, right - left + 1, bottom - top + 1);
+}

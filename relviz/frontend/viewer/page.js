@@ -1,0 +1,27 @@
+// The exported page: see io/html.py.
+
+import { h } from "../common/dom.js";
+import { Frame } from "../common/theme.js";
+import { unpack } from "../common/unpack.js";
+import { Viewer } from "./viewer.js";
+
+/**
+ * @param {HTMLElement} host
+ * @param {unknown} packed with its arrays in base64
+ */
+export function render(host, packed) {
+  const { cells, scene, strips } = unpack(packed, fromBase64);
+  const frame = new Frame(host);
+  /** @type {Viewer} */
+  const viewer = new Viewer(frame, { select: (items) => viewer.matrix.select(items) });
+  const tools = h("div", { class: "rv-bar" }, viewer.search, viewer.zoom);
+  frame.element.append(viewer.summary, tools, viewer.body);
+  viewer.matrix.set({ height: Math.max(400, innerHeight - 280) });
+  viewer.show(cells, scene, strips);
+}
+
+/** @param {string} text */
+function fromBase64(text) {
+  const letters = atob(text);
+  return new Uint8Array(letters.length).map((_, at) => letters.charCodeAt(at));
+}

@@ -1,0 +1,88 @@
+// A decomposition to look at. The explorer and the exported page are both built around it.
+
+import { fill, h, iconButton } from "../common/dom.js";
+import { LARGEST_CELL } from "../matrix/axis.js";
+import { Side } from "../matrix/layout.js";
+import { Matrix } from "../matrix/matrix.js";
+import { legend } from "./legend.js";
+import { searchBox } from "./search.js";
+import { paintThumbnail } from "./thumbnail.js";
+
+/** @import { Frame } from "../common/theme.js" */
+/** @import { Handlers } from "../matrix/input.js" */
+/** @import { Arrangement, Cells, Sparse, Strip } from "../matrix/layout.js" */
+
+/**
+ * @typedef {object} Scene
+ * @property {string} summary
+ * @property {Arrangement[]} sides
+ * @property {Sparse | null} marks
+ */
+
+const MARGINS = 250;
+
+export class Viewer {
+  /** @type {{cells: Cells, scene: Scene, strips: Strip[][]} | null} */ #shown = null;
+  #asGiven = false;
+  #thumbnail = h("canvas");
+  #caption = h("span", { class: "rv-muted" });
+  #legend = h("div", { class: "rv-legend rv-muted" });
+
+  /**
+   * @param {Frame} frame
+   * @param {Handlers} handlers
+   */
+  constructor(frame, handlers) {
+    const matrix = (this.matrix = new Matrix(frame, handlers));
+    this.summary = h("div", { class: "rv-summary rv-fades", "aria-live": "polite" });
+    this.search = searchBox(matrix);
+    this.zoom = h(
+      "div",
+      { class: "rv-joined" },
+      iconButton("Zoom out", "M3 8h10", () => matrix.zoomBy(0.5)),
+      iconButton("Zoom in", "M3 8h10M8 3v10", () => matrix.zoomBy(2)),
+      iconButton("Show all", "M2 6V2h4M10 2h4v4M14 10v4h-4M6 14H2v-4", () => matrix.zoomBy(0)),
+    );
+    const swap = { type: "button", class: "rv-thumbnail", onclick: () => this.#swap() };
+    const title = "Swap with the large picture";
+    this.aside = h(
+      "div",
+      { class: "rv-aside" },
+      h("button", { ...swap, title }, this.#caption, this.#thumbnail),
+      this.#legend,
+    );
+    this.body = h("div", { class: "rv-body rv-fades" }, matrix.element, this.aside);
+    matrix.onLayout = () => this.#paintAside();
+  }
+
+  /**
+   * @param {Cells} cells
+   * @param {Scene} scene
+   * @param {Strip[][]} strips
+   */
+  show(cells, scene, strips) {
+    this.#shown = { cells, scene, strips };
+    this.summary.textContent = scene.summary;
+    // A narrow table keeps its neighbour close.
+    this.body.style.setProperty("--rv-most", `${cells.names[1].length * LARGEST_CELL + MARGINS}px`);
+    this.matrix.show(cells, this.#asGiven ? undefined : scene.sides);
+    this.matrix.set({ marks: scene.marks, strips });
+  }
+
+  #swap() {
+    this.#asGiven = !this.#asGiven;
+    if (this.#shown) this.show(this.#shown.cells, this.#shown.scene, this.#shown.strips);
+  }
+
+  #paintAside() {
+    if (!this.#shown) return;
+    const { cells, scene } = this.#shown;
+    const sides = cells.names.map(
+      (names, side) => new Side(names, this.#asGiven ? scene.sides[side] : undefined),
+    );
+    paintThumbnail(this.#thumbnail, this.matrix, sides);
+    this.#caption.textContent = this.#asGiven ? "Found order" : "Input order";
+    this.aside.style.setProperty("--rv-top", `${this.matrix.margins.top}px`);
+    fill(this.#legend, ...legend(this.matrix));
+  }
+}

@@ -1,0 +1,105 @@
+"""One background thread for a view's work."""
+
+import time
+from collections import deque
+from collections.abc import Callable
+from concurrent.futures import Future
+from dataclasses import dataclass, field
+from threading import Event, Lock, Thread, current_thread
+from typing import Any
+
+from relviz.core.errors import Cancelled
+from relviz.core.progress import watched
+
+# A job this quick may finish although a newer one waits, or a dragged slider would show nothing.
+GRACE_SECONDS = 0.15
+
+
+class _Unwanted(Event):
+    """Asks a job to stop, but not before the time `spared_until`."""
+
+    spared_until = 0.0
+
+    def is_set(self) -> bool:
+        return super().is_set() and time.monotonic() >= self.spared_until
+
+
+@dataclass
+class _Job:
+    work: Callable[[], Any]
+    key: str | None
+    unwanted: _Unwanted = field(default_factory=_Unwanted)
+    outcome: Future[Any] = field(default_factory=Future)
+
+
+class Worker:
+    """Runs jobs one at a time, in order, on a thread that lives only while there are jobs.
+
+    `report` hears each job's progress messages: `""` as it starts, and None when all are done.
+    """
+
+    def __init__(self, report: Callable[[str | None], None] = lambda message: None) -> None:
+        self._report = report
+        self._jobs: deque[_Job] = deque()  # the first is running
+        self._lock = Lock()
+        self._thread: Thread | None = None
+
+    def submit(self, work: Callable[[], Any], key: str | None = None) -> Future[Any]:
+        """Queue `work`. It replaces earlier jobs with the same `key`, which end in `Cancelled`."""
+        job = _Job(work, key)
+        with self._lock:
+            for earlier in self._jobs:
+                if key is not None and earlier.key == key:
+                    earlier.unwanted.set()
+            self._jobs.append(job)
+            if self._thread is None:
+                self._thread = Thread(target=self._run, name="relviz view", daemon=True)
+                self._thread.start()
+        return job.outcome
+
+    def cancel(self) -> None:
+        """Drop the waiting jobs, and stop the running one at its next checkpoint."""
+        with self._lock:
+            for job in self._jobs:
+                job.unwanted.spared_until = 0.0
+                job.unwanted.set()
+
+    def wait(self) -> None:
+        """Return when no job is left; at once, if a job itself is asking."""
+        while (thread := self._thread) is not None and not self.is_caller:
+            with self._lock:  # the thread is started by now
+                pass
+            thread.join()
+
+    @property
+    def is_caller(self) -> bool:
+        """Whether this is being asked from inside a job."""
+        return current_thread() is self._thread
+
+    @property
+    def has_backlog(self) -> bool:
+        """Whether a job waits behind the running one."""
+        return len(self._jobs) > 1
+
+    def _run(self) -> None:
+        while True:
+            self._do(self._jobs[0])
+            if not self.has_backlog:
+                self._report(None)
+            with self._lock:
+                self._jobs.popleft()
+                if not self._jobs:
+                    self._thread = None
+                    return
+
+    def _do(self, job: _Job) -> None:
+        try:
+            with self._lock:
+                if job.unwanted.is_set():
+                    raise Cancelled
+                job.unwanted.spared_until = time.monotonic() + GRACE_SECONDS
+            self._report("")
+            with watched(self._report, job.unwanted):
+                job.outcome.set_result(job.work())
+        except Exception as error:
+            job.outcome.set_exception(error)
