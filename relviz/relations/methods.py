@@ -2,6 +2,37 @@
 
 from relviz.core.methods import RANDOM_STATE, Method, Parameter
 
+EXPONENT = Parameter(
+    "exponent",
+    "number",
+    0.2,
+    "Higher asks for more similarity before two rows attract.",
+    low=0,
+    above_low=True,
+    words=("auto",),
+    slider=(0.1, 6),
+)
+COEFFICIENT = Parameter(
+    "coefficient",
+    "word",
+    "auto",
+    "How similarity is measured; 'outgoing' and 'both' give one shared partition.",
+    words=("auto", "jaccard", "rough", "outgoing", "both"),
+)
+TOLERANCE = Parameter(
+    "tolerance",
+    "number",
+    0.0,
+    "The share of ones in a cluster that is ignored as noise.",
+    low=0,
+    high=0.99,
+    words=("auto",),
+    slider=(0, 0.6),
+)
+EMPTY = Parameter(
+    "empty", "word", "alike", "Whether empty rows are alike or apart.", words=("alike", "apart")
+)
+
 METHODS = {
     method.name: method
     for method in (
@@ -25,6 +56,24 @@ METHODS = {
                 RANDOM_STATE,
             ),
             handles_unknown=True,
+        ),
+        Method(
+            "rough",
+            "Aszalós's correlation clustering of rough-set similarities.",
+            "relviz.relations.rough.solver:solve",
+            (
+                EXPONENT,
+                COEFFICIENT,
+                TOLERANCE,
+                EMPTY,
+                Parameter(
+                    "conversion",
+                    "function",
+                    None,
+                    "A rising function from similarity to force, in place of the exponent.",
+                ),
+            ),
+            stepper="relviz.relations.rough:steps",
         ),
     )
 }

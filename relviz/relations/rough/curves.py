@@ -1,0 +1,75 @@
+"""Conversion functions, which turn a similarity in [0, 1] into a force in [-1, 1]."""
+
+import ctypes
+import math
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from relviz.core.errors import InputError
+from relviz.relations.methods import EXPONENT
+
+Conversion = Callable[[float], float]
+_EXPONENT = replace(EXPONENT, words=())
+
+
+def conversion(similarity: Any, exponent: float = 0.2) -> Any:
+    """The paper's t(x) = 2 x^exponent - 1, of a number, an array or a frame.
+
+    Its black curve has exponent 0.2, and its red curve 3.
+    """
+    values = np.asarray(similarity, float)
+    if not ((values >= 0) & (values <= 1)).all():
+        raise InputError("A similarity is a number from 0 to 1.")
+    forces = 2 * np.power(similarity, float(_EXPONENT.check(exponent))) - 1
+    return forces if values.ndim else float(forces)
+
+
+def neutral_similarity(exponent: float = 0.2) -> float:
+    """The similarity at which `conversion` turns from repulsion to attraction."""
+    return math.pow(0.5, 1 / _EXPONENT.check(exponent))
+
+
+class Callback:
+    """A user's conversion, as a C function that the kernels can call.
+
+    An exception cannot pass through a kernel, so it waits here for `raise_failure`.
+    """
+
+    def __init__(self, function: Conversion) -> None:
+        self._function = function
+        self._failure: BaseException | None = None
+        forces = [self.force(x / 100) for x in range(101)]
+        if (falls := np.flatnonzero(np.diff(forces) < -1e-12)).size:
+            raise InputError(
+                "conversion must never fall as the similarity rises, "
+                f"but it does after {falls[0] / 100:g}."
+            )
+        self._pointer = ctypes.CFUNCTYPE(ctypes.c_double, ctypes.c_double)(self._guarded)
+        self.address = int(ctypes.cast(self._pointer, ctypes.c_void_p).value or 0)
+
+    def force(self, similarity: float) -> float:
+        try:
+            force = float(self._function(similarity))
+        except Exception as error:
+            raise InputError(
+                "conversion must turn any similarity from 0 to 1 into a number, "
+                f"but at {similarity:g} it failed: {error}"
+            ) from error
+        if not math.isfinite(force):
+            raise InputError(f"conversion must give finite forces, not {force} at {similarity:g}.")
+        return force
+
+    def raise_failure(self) -> None:
+        if self._failure is not None:
+            raise self._failure
+
+    def _guarded(self, similarity: float) -> float:
+        if self._failure is None:
+            try:
+                return self.force(similarity)
+            except BaseException as error:
+                self._failure = error
+        return 0.0

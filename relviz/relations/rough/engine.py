@@ -1,0 +1,335 @@
+"""The kernels of move and join. `records.py` explains their arguments.
+
+No matrix of forces is stored: a visit computes the forces on one object from the index. Under
+fixed forces an object sleeps until its own cluster changes, or one with a member that attracts
+it, so a late pass costs little. The answer is that of the plain loop.
+"""
+
+from collections.abc import Callable
+from typing import Any, TypeVar, cast
+
+import numpy as np
+from numba import types
+from numba.extending import intrinsic, register_jitable
+
+from relviz.core.arrays import Ints
+from relviz.core.kernels import kernel
+from relviz.relations.rough.records import Index, Law, Sets, State, Twins
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+
+def part(function: F) -> F:
+    """A piece of a kernel. It allocates nothing, so it need not count references to its arrays."""
+    return cast(F, register_jitable(_nrt=False, error_model="numpy")(function))
+
+
+def _call_signature(_: Any, address: Any, x: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        pointer = types.ExternalFunctionPointer(types.float64(types.float64), get_pointer=id)
+        function = builder.inttoptr(arguments[0], context.get_function_pointer_type(pointer))
+        return builder.call(function, arguments[1:])
+
+    return types.float64(types.intp, types.float64), emit
+
+
+# _call(address, x) calls a C function, so that a user's conversion needs no kernel of its own.
+_call = intrinsic(_call_signature)
+
+
+@part
+def _chain(labels: Ints, head: Ints, link: Ints) -> None:
+    """The members of each label, in order, as linked lists that end with -1."""
+    for label in range(len(head)):
+        head[label] = -1
+    for x in range(len(labels) - 1, -1, -1):
+        link[x] = head[labels[x]]
+        head[labels[x]] = x
+
+
+@part
+def _index_block(block: int, sets: Sets, law: Law, index: Index) -> None:
+    """Forget who held `block`, and list who holds it now."""
+    for y in index.holders[index.start[block] : index.stop[block]]:
+        index.extent[y] -= index.weight[block]
+    size = found = 0
+    element = index.head[block]
+    while element >= 0:
+        for y in sets.owners[sets.owner_starts[element] : sets.owner_starts[element + 1]]:
+            index.near[found] = y
+            found += index.shared[y] == 0
+            index.shared[y] += 1
+        size += 1
+        element = index.link[element]
+    index.start[block] = at = index.filled[0]
+    for y in index.near[:found]:
+        if index.shared[y] / size > law.tolerance:
+            index.holders[at] = y
+            index.extent[y] += size
+            at += 1
+        index.shared[y] = 0
+    index.stop[block] = index.filled[0] = at
+    index.weight[block] = size
+
+
+@part
+def _index_all(sets: Sets, law: Law, index: Index) -> None:
+    index.filled[0] = 0
+    for y in range(len(index.extent)):
+        index.extent[y] = 0
+    for block in range(len(index.head)):
+        index.stop[block] = 0
+        _index_block(block, sets, law, index)
+
+
+@part
+def _count_twin(x: int, cluster: int, change: int, twins: Twins) -> None:
+    leader = twins.leader[x]
+    slot, stop = np.int64(twins.start[leader]), np.int64(twins.stop[leader])
+    while slot < stop and twins.cluster[slot] != cluster:
+        slot += 1
+    if slot == stop:
+        twins.cluster[slot], twins.members[slot] = cluster, 0
+        stop += 1
+    twins.members[slot] += change
+    if twins.members[slot] == 0:
+        stop -= 1
+        twins.cluster[slot], twins.members[slot] = twins.cluster[stop], twins.members[stop]
+    twins.stop[leader] = stop
+
+
+@part
+def _find_twins(index: Index, twins: Twins, split_by: Ints, split_to: Ints) -> None:
+    """Split the objects by each block in turn, and then keep only leaders in the index."""
+    group, groups = twins.leader, 1
+    for block in range(len(index.head)):
+        for y in index.holders[index.start[block] : index.stop[block]]:
+            if split_by[group[y]] != block + 1:
+                split_by[group[y]], split_to[group[y]] = block + 1, groups
+                groups += 1
+            group[y] = split_to[group[y]]
+    for x in range(len(group) - 1, -1, -1):
+        split_to[group[x]] = x
+    for x in range(len(group)):
+        twins.leader[x] = split_to[group[x]]
+    for block in range(len(index.head)):
+        at = np.int64(index.start[block])
+        for y in index.holders[at : index.stop[block]]:
+            index.holders[at] = y
+            at += twins.leader[y] == y
+        index.stop[block] = at
+
+
+@kernel
+def prepare(sets: Sets, law: Law, index: Index, twins: Twins, state: State, scratch: Ints) -> None:
+    """Fill in blank records. `scratch` is two rows of zeros, longer than `sets.owners`."""
+    n = len(state.labels)
+    _chain(index.block, index.head, index.link)
+    _index_all(sets, law, index)
+    if law.live or len(law.given):
+        for x in range(n):
+            twins.leader[x] = x
+    else:
+        _find_twins(index, twins, scratch[0], scratch[1])
+    for x in range(n - 1, -1, -1):
+        twins.stop[twins.leader[x]] += 1
+        state.size[state.labels[x]] += 1
+        state.first[state.labels[x]] = x
+    slots = 0
+    for x in range(n):
+        if twins.leader[x] == x:
+            twins.leaders[twins.distinct[0]] = x
+            twins.distinct[0] += 1
+            slots += twins.stop[x]
+            twins.start[x] = twins.stop[x] = slots - twins.stop[x]
+        _count_twin(x, np.int64(state.labels[x]), np.int64(1), twins)
+
+
+@part
+def _overlaps(x: int, sets: Sets, law: Law, index: Index, twins: Twins) -> int:
+    """Fill in `shared`, list in `near` the leaders that may matter to `x`, and count them."""
+    met = held = work = 0
+    for element in sets.elements[sets.starts[x] : sets.starts[x + 1]]:
+        block = index.block[element]
+        index.met[met] = block
+        met += index.hits[block] == 0
+        index.hits[block] += 1
+    for block in index.met[:met]:
+        if index.hits[block] / index.weight[block] > law.tolerance:
+            index.met[held] = block
+            held += 1
+            work += np.int64(index.stop[block]) - index.start[block]
+        index.hits[block] = 0
+    strangers_attract = held == 0 or law.base > 0
+    everyone = strangers_attract or work > 4 * twins.distinct[0]  # then one scan beats many tests
+    found = 0
+    for block in index.met[:held]:
+        holders, weight = index.holders[index.start[block] : index.stop[block]], index.weight[block]
+        if everyone:
+            for y in holders:
+                index.shared[y] += weight
+        else:
+            for y in holders:
+                index.near[np.uint32(found)] = y
+                found += index.shared[y] == 0
+                index.shared[y] += weight
+    if everyone:
+        for y in twins.leaders[: twins.distinct[0]]:
+            index.near[np.uint32(found)] = y
+            found += (index.shared[y] > 0) | strangers_attract
+    return found
+
+
+@part
+def _remembered(shared: int, union: int, law: Law) -> float:
+    key = (np.int64(union) << 32) + shared
+    at = (np.int64(union) * 40_503 + shared) % len(law.memo)
+    if law.memo_keys[at] != key:
+        law.memo_keys[at], law.memo[at] = key, _call(law.function, shared / union)
+    return law.memo[at]  # type: ignore[no-any-return]
+
+
+@part
+def _feel(
+    x: int, count: int, sets: Sets, law: Law, index: Index, twins: Twins, state: State
+) -> int:
+    """Add the forces on `x` to `state.pull`, which has `count` entries. Return the new count."""
+    word, bit = x >> 6, np.uint64(1) << np.uint64(x & 63)
+    for y in index.near[: _overlaps(x, sets, law, index, twins)]:
+        shared = index.shared[y]
+        index.shared[y] = 0
+        union = np.uint32(index.extent[x] + index.extent[y] - shared)
+        if union == 0:
+            shared, union = np.uint32(law.empty_alike), np.uint32(1)
+        if len(law.powers):
+            excess = law.powers[shared] * law.inverse_powers[union]
+        elif len(law.given):
+            excess = law.given[x, y]
+        else:
+            excess = _remembered(shared, union, law) - law.base
+        for slot in range(twins.start[y], twins.stop[y]):
+            cluster = twins.cluster[slot]
+            state.touched[np.uint32(count)] = cluster
+            count += not state.is_touched[cluster]
+            state.is_touched[cluster] = True
+            state.pull[cluster] += excess * twins.members[slot]
+            if excess + law.base > 0 and not law.live:
+                state.watchers[cluster, word] |= bit
+        if y == twins.leader[x]:  # an object exerts no force on itself
+            state.pull[state.labels[x]] -= excess
+    state.watchers[state.labels[x], word] |= bit
+    return count
+
+
+@part
+def _strongest(own: int, weight: int, count: int, law: Law, state: State) -> tuple[int, float]:
+    """The cluster that most attracts `weight` members of `own`, or `own` if no other does.
+
+    This uses up `state.pull`.
+    """
+    for cluster in range(len(state.offers)):
+        others = state.size[cluster] - weight * (cluster == own)
+        state.offers[cluster] = state.pull[cluster] + law.base * weight * others
+    most = 0.0
+    for cluster in state.touched[:count]:
+        if cluster != own:
+            most = max(most, state.pull[cluster] + law.base * weight * state.size[cluster])
+    best = np.int64(own)
+    for cluster in state.touched[:count]:
+        force = state.pull[cluster] + law.base * weight * state.size[cluster]
+        state.pull[cluster], state.is_touched[cluster] = 0.0, False
+        is_best = force >= most - law.tie and force > law.tie and cluster != own
+        if is_best and (best == own or state.first[cluster] < state.first[best]):
+            best = np.int64(cluster)
+    return best, most  # type: ignore[return-value]
+
+
+@part
+def _relabel(x: int, target: int, twins: Twins, state: State) -> None:
+    source = np.int64(state.labels[x])
+    _count_twin(x, source, np.int64(-1), twins)
+    _count_twin(x, target, np.int64(1), twins)
+    state.first[target] = min(x, state.first[target]) if state.size[target] else x
+    state.labels[x] = target
+    state.size[source] -= 1
+    state.size[target] += 1
+    while state.size[source] and state.labels[state.first[source]] != source:
+        state.first[source] += 1
+
+
+@part
+def _changed(source: int, target: int, sets: Sets, law: Law, index: Index, state: State) -> None:
+    """Drop what was known about two clusters, and under live forces renew their blocks."""
+    n = len(state.labels)
+    if law.live:
+        for offset in range(0, len(index.block), n):
+            for x in range(n):
+                index.block[offset + x] = offset + state.labels[x]
+        _chain(index.block, index.head, index.link)
+    for cluster in (source, target):
+        state.measured[cluster] = False
+        for word in range(len(state.awake)):
+            state.awake[word] |= state.watchers[cluster, word]
+            state.watchers[cluster, word] = 0
+        for block in range(cluster, len(index.block) * law.live, n):
+            if index.filled[0] + n > len(index.holders):
+                _index_all(sets, law, index)
+                return
+            _index_block(block, sets, law, index)
+
+
+@kernel
+def move(
+    start: int, stop: int, sets: Sets, law: Law, index: Index, twins: Twins, state: State
+) -> int:
+    """Visit these objects in turn, and count those that moved."""
+    moves = 0
+    for x in range(start, stop):
+        word, bit = x >> 6, np.uint64(1) << np.uint64(x & 63)
+        if not (law.live or state.awake[word] & bit):
+            continue
+        state.awake[word] &= ~bit
+        own = np.int64(state.labels[x])
+        count = _feel(x, np.int64(0), sets, law, index, twins, state)
+        at_home = state.pull[own] + law.base * (state.size[own] - 1)
+        target, force = _strongest(own, np.int64(1), count, law, state)
+        if (force if target != own else 0.0) <= at_home + law.tie:
+            continue
+        if target == own:  # its own cluster repels it, and no other attracts it
+            target = np.int64(0)
+            while state.size[target]:
+                target += 1
+        _relabel(x, target, twins, state)
+        _changed(own, target, sets, law, index, state)
+        moves += 1
+    return moves
+
+
+@kernel
+def measure(
+    start: int, stop: int, sets: Sets, law: Law, index: Index, twins: Twins, state: State
+) -> None:
+    """Find the best partner of each of these clusters that is not marked as measured."""
+    _chain(state.labels, state.head, state.link)
+    for cluster in range(start, stop):
+        if not state.measured[cluster]:
+            count, x = np.int64(0), state.head[cluster]
+            while x >= 0:
+                count = _feel(x, count, sets, law, index, twins, state)
+                x = state.link[x]
+            size = np.int64(state.size[cluster])
+            state.partner[cluster], state.bond[cluster] = _strongest(
+                cluster, size, count, law, state
+            )
+            state.measured[cluster] = True
+
+
+@kernel
+def join(
+    source: int, target: int, sets: Sets, law: Law, index: Index, twins: Twins, state: State
+) -> None:
+    """Move every member of one cluster to another."""
+    for x in range(len(state.labels)):
+        if state.labels[x] == source:
+            _relabel(x, target, twins, state)
+    _changed(source, target, sets, law, index, state)
