@@ -1,7 +1,8 @@
 """A yes/no table with named rows and columns."""
 
 import copy
-from collections.abc import Mapping
+from collections.abc import Hashable, Iterator, Mapping
+from dataclasses import fields
 from functools import cached_property
 from typing import Any, Self
 
@@ -9,9 +10,71 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
+from relviz.core.arrays import Ints
+from relviz.core.errors import InputError
+from relviz.core.intake import alignment, pairs, sources
+from relviz.core.intake.cells import Rules, from_sparse
+from relviz.core.intake.draft import Draft, canonical
+from relviz.core.intake.frames import lists_columns
+from relviz.core.intake.limits import check_entries, check_shape
+from relviz.core.methods import Parameter
+from relviz.core.wording import counted
+
+HOMOGENEOUS = Parameter(
+    "homogeneous", "switch", None, "Whether the rows and the columns are one set of things."
+)
+
 
 class Relation:
-    """A sparse yes/no table. `matrix` and `unknown` are canonical CSR arrays that never overlap."""
+    """A sparse yes/no table, in which some cells may be unknown.
+
+    Parameters
+    ----------
+    data
+        A pandas or Polars frame, an array, nested lists, a scipy sparse matrix, a networkx graph
+        or another relation. It is never changed.
+    rows, columns
+        Names for the rows and the columns.
+    index
+        The column that names the rows. By default a first column of names is recognised; False
+        says that there is none.
+    annotations
+        Columns that describe the rows and are not clustered: their names in `data`, or a series,
+        frame or dict of their own.
+    categorical
+        True makes a column per value out of each column that is not yes/no. A list names them.
+    threshold
+        Values from this one up are yes. 0 is always no.
+    missing
+        "no" or "unknown": what a blank means. With "no", no cell is unknown.
+    layout
+        "table" or "pairs", for two or three columns that could be either.
+    homogeneous
+        Whether rows and columns are one set. By default they are if they carry the same names.
+
+    Attributes
+    ----------
+    matrix, unknown
+        Canonical CSR arrays of bool with int32 indices. They never overlap.
+    values
+        The counts or ratings as a CSR array, or None if the input held only yes and no.
+    annotations
+        A frame with a row for each row.
+    notes
+        Sentences that say how the input was read.
+    settings
+        The keywords for `decompose` that a bundled data set is meant to be opened with.
+    """
+
+    matrix: sparse.csr_array
+    unknown: sparse.csr_array
+    values: sparse.csr_array | None
+    rows: pd.Index
+    columns: pd.Index
+    homogeneous: bool
+    annotations: pd.DataFrame
+    notes: tuple[str, ...]
+    settings: Mapping[str, Any]
 
     def __init__(
         self,
@@ -19,20 +82,78 @@ class Relation:
         *,
         rows: Any = None,
         columns: Any = None,
+        index: Any = None,
+        annotations: Any = None,
+        categorical: Any = False,
+        threshold: float | None = None,
+        missing: str | None = None,
+        layout: str | None = None,
         homogeneous: bool | None = None,
     ) -> None:
-        if isinstance(data, pd.DataFrame):
-            data, rows, columns = data.to_numpy(), data.index, data.columns
-        cells = sparse.csr_array(data if sparse.issparse(data) else np.asarray(data, dtype=float))
-        self.matrix = sparse.csr_array(cells > 0)
-        self.unknown = sparse.csr_array(cells != cells)
-        self.rows = pd.Index(range(cells.shape[0]) if rows is None else rows)
-        self.columns = pd.Index(range(cells.shape[1]) if columns is None else columns)
-        self.homogeneous = bool(homogeneous)
+        rules, homogeneous = Rules(threshold, missing), HOMOGENEOUS.check(homogeneous)
+        table = {"index": index, "annotations": annotations, "categorical": categorical}
+        if isinstance(data, Draft):
+            draft = data
+        elif isinstance(data, Relation):
+            draft = data._redrafted(rules)
+        else:
+            if layout is None and (rows is not None or columns is not None):
+                layout = "table"
+            draft = sources.draft_of(data, rules, layout, homogeneous, **table)
+        sources.rename(draft, rows, columns)
+        alignment.settle_table(draft, homogeneous)
+
+        self.matrix, self.unknown, self.values = draft.matrix, draft.unknown, draft.values
+        self.rows, self.columns = draft.rows, draft.columns
+        self.homogeneous = bool(draft.homogeneous)
+        self.notes = tuple(draft.notes)
+        self.settings = dict(data.settings) if isinstance(data, Relation) else {}
         self.annotations = pd.DataFrame(index=self.rows)
-        self.values: Any = None
-        self.notes: tuple[str, ...] = ()
-        self.settings: Mapping[str, Any] = {}
+        if draft.annotations.shape[1]:
+            self.annotations = draft.annotations.set_axis(self.rows, axis=0)
+        if annotations is not None and not lists_columns(annotations):
+            for title, column in sources.aligned(annotations, self.rows).items():
+                self.annotations[title] = column.array
+        elif annotations is not None and self.annotations.columns.empty and len(annotations):
+            raise InputError(
+                "annotations= lists columns, but the data has none to list. "
+                'Give their values, as in annotations={"kind": [...]}.'
+            )
+
+    @classmethod
+    def from_pairs(
+        cls,
+        data: Any,
+        row: Hashable = None,
+        column: Hashable = None,
+        weight: Hashable = None,
+        *,
+        threshold: float | None = None,
+        missing: str | None = None,
+        homogeneous: bool | None = None,
+        symmetric: bool = False,
+        annotations: Any = None,
+    ) -> Self:
+        """A relation from a frame, array or list with a line for each yes, such as an edge list.
+
+        `row`, `column` and `weight` name its columns; without them, they are taken in that order.
+        Repeated pairs add up. `symmetric=True` lets each pair hold both ways.
+        """
+        listed = list(data) if isinstance(data, Iterator) else data
+        frame = sources.frame_of(sorted(listed, key=str) if isinstance(listed, set) else listed)
+        draft = pairs.from_pairs(frame, Rules(threshold, missing), row, column, weight)
+        alignment.settle_pairs(draft, HOMOGENEOUS.check(homogeneous), symmetric=symmetric)
+        return cls(draft, annotations=annotations)
+
+    @classmethod
+    def from_baskets(
+        cls, baskets: Any, *, homogeneous: bool | None = None, annotations: Any = None
+    ) -> Self:
+        """A relation with a row for each list of items. A dict or a series names the rows."""
+        draft = pairs.from_baskets(baskets, Rules())
+        if HOMOGENEOUS.check(homogeneous):
+            alignment.unite(draft)
+        return cls(draft, homogeneous=homogeneous, annotations=annotations)
 
     @property
     def shape(self) -> tuple[int, int]:
@@ -55,3 +176,71 @@ class Relation:
             vars(other).pop(cached, None)
         vars(other).update(attributes)
         return other
+
+    def take(self, rows: Any = None, columns: Any = None) -> Self:
+        """The part at these positions, or under these masks. None takes a whole side.
+
+        It stays homogeneous if both sides take the same items in the same order.
+        """
+        height, width = self.shape
+        r, c = _positions(rows, height, "rows"), _positions(columns, width, "columns")
+        check_shape(len(r), len(c))
+        return self.replace(
+            matrix=canonical(self.matrix[r][:, c]),
+            unknown=canonical(self.unknown[r][:, c]),
+            values=None if self.values is None else canonical(self.values[r][:, c]),
+            rows=self.rows[r],
+            columns=self.columns[c],
+            annotations=self.annotations.iloc[r],
+            homogeneous=self.homogeneous and np.array_equal(r, c),
+        )
+
+    def to_frame(self) -> pd.DataFrame:
+        """Every cell as 0 or 1, with names. Unknown cells are NaN."""
+        check_entries(self.shape[0] * self.shape[1])
+        cells = self.matrix.toarray().astype(np.float32 if self.unknown.nnz else np.int8)
+        if self.unknown.nnz:
+            cells[self.unknown.nonzero()] = np.nan
+        return pd.DataFrame(cells, index=self.rows, columns=self.columns, copy=False)
+
+    def summary(self) -> str:
+        """The size and kind of the relation, and how it was read."""
+        height, width = self.shape
+        known = height * width - self.unknown.nnz
+        facts = [f"{height:,} × {width:,}"]
+        if self.homogeneous:
+            facts += ["homogeneous", "symmetric" if self.symmetric else "directed"]
+        facts.append(
+            f"{counted(self.matrix.nnz, 'one')} ({100 * self.matrix.nnz / max(known, 1):.3g}%)"
+        )
+        if self.unknown.nnz:
+            facts.append(f"{self.unknown.nnz:,} unknown")
+        if self.annotations.shape[1]:
+            facts.append(f"annotated with {' and '.join(map(repr, self.annotations.columns))}")
+        return "\n".join([f"Relation: {', '.join(facts)}.", *self.notes])
+
+    def __repr__(self) -> str:
+        return self.summary()
+
+    def _redrafted(self, rules: Rules) -> Draft:
+        draft = Draft(**{field.name: getattr(self, field.name) for field in fields(Draft)})
+        draft.notes = list(self.notes)
+        if rules.threshold is not None:
+            again = from_sparse(self.matrix if self.values is None else self.values, rules)
+            draft.matrix, draft.notes = again.matrix, again.notes
+        if rules.missing == "no":
+            draft.unknown = sparse.csr_array(self.shape, dtype=bool)
+        return draft
+
+
+def _positions(chosen: Any, count: int, side: str) -> Ints:
+    everything = np.arange(count)
+    if chosen is None or isinstance(chosen, slice):
+        return everything[chosen or slice(None)]
+    try:
+        return np.atleast_1d(everything[np.asarray(chosen) if np.size(chosen) else []])
+    except IndexError:
+        raise InputError(
+            f"{side} takes positions below {count:,}, or a mask of that length. "
+            f"For names, use relation.{side}.get_indexer(names)."
+        ) from None

@@ -1,0 +1,1 @@
+"""Turning data in memory into the cells and names of a relation."""

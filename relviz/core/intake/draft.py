@@ -1,0 +1,47 @@
+"""A relation while it is being read."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+
+@dataclass
+class Draft:
+    """Cells that are decided, with whatever else the input has told so far.
+
+    `homogeneous` is None while the input has not said whether both sides are one set.
+    """
+
+    matrix: sparse.csr_array
+    unknown: sparse.csr_array
+    values: sparse.csr_array | None
+    rows: pd.Index
+    columns: pd.Index
+    notes: list[str] = field(default_factory=list)
+    annotations: pd.DataFrame = field(default_factory=pd.DataFrame)
+    homogeneous: bool | None = None
+
+
+def as_names(names: Any) -> pd.Index:
+    """A flat index, in which a tuple is one name."""
+    if isinstance(names, pd.MultiIndex):
+        return names.to_flat_index()
+    if not isinstance(names, pd.Index | pd.Series | np.ndarray | range):
+        names = list(names)
+    index: pd.Index = pd.Index(names, tupleize_cols=False, copy=True)
+    if isinstance(index, pd.CategoricalIndex):
+        index = pd.Index(np.asarray(index), name=index.name)
+    return index.infer_objects()
+
+
+def canonical(cells: Any) -> sparse.csr_array:
+    """CSR with sorted int32 indices and no zeros or repeats. It may reuse the arrays of `cells`."""
+    matrix = sparse.csr_array(cells)
+    matrix.sum_duplicates()
+    matrix.eliminate_zeros()
+    matrix.indices = matrix.indices.astype(np.int32, copy=False)
+    matrix.indptr = matrix.indptr.astype(np.int32, copy=False)
+    return matrix

@@ -1,0 +1,128 @@
+"""What people write in a cell, and what they call their columns."""
+
+import math
+import re
+from decimal import Decimal
+from enum import IntEnum
+from numbers import Real
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from relviz.core.arrays import Floats, Ints
+
+
+class Kind(IntEnum):
+    NUMBER = 0  # yes is 1 and no is 0
+    BLANK = 1
+    UNKNOWN = 2
+    CROSS = 3  # yes on its own, but it may well mean no beside a tick
+    TEXT = 4
+
+
+_WORDS = {
+    word: meaning
+    for words, meaning in (
+        ("yes y true t ✓ ✔ ☑ ✅ √ • ● ■ * + wahr vrai ja oui sí", (1.0, Kind.NUMBER)),
+        ("no n false f ☐ ○ falsch faux nein non", (0.0, Kind.NUMBER)),
+        ("x × ✗ ✘ ☒", (1.0, Kind.CROSS)),
+        ("- – — − . · nan", (math.nan, Kind.BLANK)),
+        ("? na n/a n.a. #n/a <na> null \\n unknown", (math.nan, Kind.UNKNOWN)),
+    )
+    for word in words.split()
+} | {"": (math.nan, Kind.BLANK)}
+
+# A comma is a decimal mark, except in 1,234, which could be either and so stays text.
+_NUMBER = re.compile(r"[+-]?(?![1-9]\d{0,2},\d{3}$)(\d+[.,]?\d*|\.\d+)(e[+-]?\d+)?", re.ASCII)
+
+_ENDS = """from to source target src dst dest destination sender receiver recipient tail head
+    citing cited follower followee caller callee importer imported parent child ego alter"""
+_THINGS = """id name label key code index row column col node vertex user member person employee
+    customer client account student author actor subject respondent participant patient group
+    role permission entitlement resource item product article sku order basket transaction invoice
+    movie film book song artist tag document doc paper term word keyword species taxon site plot
+    sample plant pollinator host gene disease drug module package file class object attribute
+    feature event course skill country company project"""
+_ENDPOINTS = frozenset(_ENDS.split())
+_IDENTIFIERS = _ENDPOINTS | frozenset(_THINGS.split())
+
+
+class Parsed(NamedTuple):
+    """Cells as numbers, with NaN for those that have none. `kinds` is None if none was text."""
+
+    numbers: Floats
+    kinds: Ints | None = None
+
+
+def meaning(cell: Any) -> tuple[float, Kind]:
+    if isinstance(cell, str):
+        word = cell.strip().casefold().removesuffix("\N{VARIATION SELECTOR-16}")
+        if word in _WORDS:
+            return _WORDS[word]
+        if _NUMBER.fullmatch(word := word.replace("−", "-")):
+            return float(word.replace(",", ".")), Kind.NUMBER
+    elif isinstance(cell, Real | Decimal | np.bool_):
+        return float(cell), Kind.NUMBER
+    return math.nan, Kind.TEXT
+
+
+def parse(cells: Any) -> Parsed:
+    """The meaning of each cell of an array, series or frame. Each distinct value is read once."""
+    if isinstance(cells, pd.DataFrame | pd.Series):
+        types = set(cells.dtypes) if isinstance(cells, pd.DataFrame) else {cells.dtype}
+        if len(types) == 1 and all(isinstance(t, np.dtype) and t.kind in "biuf" for t in types):
+            return Parsed(cells.to_numpy())
+        if all(t.kind in "biuf" for t in types):
+            return Parsed(cells.to_numpy(dtype=float, na_value=np.nan))
+    elif cells.dtype.kind in "biuf":
+        return Parsed(cells)
+    flat = cells if isinstance(cells, pd.Series) else np.asarray(cells, dtype=object).ravel()
+    try:
+        codes, distinct = pd.factorize(flat)
+    except TypeError:  # cells that hold lists are reported like any other text
+        codes, distinct = pd.factorize(np.array([str(cell) for cell in flat], dtype=object))
+    numbers, kinds = zip(*map(meaning, distinct), meaning(""), strict=True)
+    codes = codes.reshape(cells.shape)
+    return Parsed(np.array(numbers)[codes], np.array(kinds, dtype=np.uint8)[codes])
+
+
+def is_text(cells: Any) -> bool:
+    """Whether most of the filled cells are neither numbers nor ways to say yes or no."""
+    kinds = parse(cells).kinds
+    return kinds is not None and 2 * (kinds == Kind.TEXT).sum() > (kinds != Kind.BLANK).sum()
+
+
+def is_binary(numbers: Floats) -> bool:
+    """Whether nothing but 0, 1, −1 and NaN occurs."""
+    return bool(((numbers == 0) | (abs(numbers) == 1) | (numbers != numbers)).all())
+
+
+def is_run(numbers: Floats) -> bool:
+    """Whether the numbers count upward in steps of one."""
+    return bool(np.isfinite(numbers).all() and (np.diff(numbers.astype(float)) == 1).all())
+
+
+def names_things(header: Any) -> bool:
+    """Whether a header such as `user` or `ProductID` announces identifiers."""
+    words = _split(header)
+    if len(words) > 1 and words[-1] in ("id", "name", "no", "nr", "number", "code"):
+        return True
+    return bool(words) and all(
+        word.removesuffix("s") in _IDENTIFIERS or word in _IDENTIFIERS for word in words
+    )
+
+
+def names_endpoints(first: Any, second: Any) -> bool:
+    """Whether two headers, such as `from, to` or `gene_a, gene_b`, are the ends of an edge."""
+    one, other = _split(first), _split(second)
+    if _ENDPOINTS.intersection(one) and _ENDPOINTS.intersection(other):
+        return True
+    return one == other and names_things(first)
+
+
+def _split(header: Any) -> list[str]:
+    """The words of a header, without numbers and single letters."""
+    if not isinstance(header, str):
+        return []
+    return [word.lower() for word in re.findall(r"[A-Z]?[a-z]{2,}|[A-Z]{2,}(?![a-z])|Id", header)]
