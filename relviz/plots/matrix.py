@@ -55,9 +55,9 @@ def plot_matrix(
     if ax is None:
         ax = _new_axes(relation, strips.shape[1], figure)
     rows, columns = relation.shape
-    # Cells are square unless that would leave a sliver, or no room for names.
-    height, width = _natural_size(relation.shape)
-    ax.set_box_aspect(height / width)
+    if 1 / 2 <= rows / columns <= 2 or max(rows, columns) <= 20:
+        height, width = _natural_size(relation.shape)
+        ax.set_box_aspect(height / width)  # square cells, unless they would leave a sliver
     box, dpi = ax.get_window_extent(), ax.figure.dpi
     points = box.height * 72 / dpi, box.width * 72 / dpi
     # Cells stay single while each has a pixel; a pooled one is about a point, or it would speckle.
