@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Hashable, Mapping
 from dataclasses import KW_ONLY, dataclass, field, replace
 from functools import cached_property
@@ -140,9 +141,10 @@ class Decomposition:
         if isinstance(k, tuple) and k == origin.k:
             return origin
         k = origin._tree.resolve(_K.check(k))
-        return origin if k == origin.k else origin._at_level(origin._tree.labels(k))
+        return origin if k == origin.k else origin.at_level(origin._tree.labels(k))
 
-    def _at_level(self, labels: tuple[Ints, Ints]) -> Decomposition:
+    def at_level(self, labels: tuple[Ints, Ints]) -> Decomposition:
+        """The level of this result's tree that has these labels. `cut` finds them."""
         rows, columns = (
             side.surviving(names, new)
             for side, names, new in zip(self._sides, self.cluster_names, labels, strict=True)
@@ -231,6 +233,18 @@ class Decomposition:
         from relviz.plots.matrix import plot_matrix
 
         return plot_matrix(self, ax, **options)
+
+    def export(self, path: str | os.PathLike[str], **options: Any) -> None:
+        """Write a .png, .svg, .pdf, .html, .csv, .xlsx or .tex file, as the suffix says."""
+        from relviz.io.exporting import export
+
+        export(self, path, **options)
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write a file that `relviz.load` reads back."""
+        from relviz.io.saved import save
+
+        save(self, path)
 
     def __repr__(self) -> str:
         return self.summary()

@@ -5,38 +5,56 @@ from __future__ import annotations
 import base64
 import io
 import textwrap
-from typing import Any
+from contextlib import nullcontext
+from typing import TYPE_CHECKING, Any
 
+from matplotlib import rc_context
+from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 
-from relviz.core.decomposition import Decomposition
-from relviz.plots.matrix import plot_matrix
 from relviz.plots.text import plain_text
+
+if TYPE_CHECKING:
+    from relviz.core.clustering import Clustering
+    from relviz.core.decomposition import Decomposition
 
 SCREEN_DPI = 100
 # With no date in it, the same result gives the same file.
 _UNDATED: dict[str, Any] = {"svg": {"Date": None}, "pdf": {"CreationDate": None}}
 
 
-def picture(result: Decomposition, kind: str = "png", dpi: int = SCREEN_DPI) -> bytes:
-    """What `result.plot()` draws, as a `"png"`, `"svg"` or `"pdf"` file."""
-    figure = Figure(dpi=dpi)
-    plot_matrix(result, figure=figure)
+def picture(
+    result: Decomposition | Clustering, kind: str = "png", dpi: float = SCREEN_DPI, **options: Any
+) -> bytes:
+    """What `result.plot(**options)` draws, as a `"png"`, `"svg"` or `"pdf"` file."""
+    figure = _figure(dpi)
+    result.plot(figure=figure, **options)
     return figure_bytes(figure, kind)
 
 
 def figure_bytes(figure: Figure, kind: str) -> bytes:
+    """The figure, cropped to what is drawn on it."""
+    # "tight" draws everything twice, which only a layout engine needs.
+    box = "tight" if figure.get_layout_engine() else figure.get_tightbbox().padded(0.08)
     buffer = io.BytesIO()
-    metadata = _UNDATED.get(kind)
-    figure.savefig(buffer, format=kind, dpi="figure", bbox_inches="tight", metadata=metadata)
+    with rc_context({"svg.hashsalt": "relviz"}) if kind == "svg" else nullcontext():
+        figure.savefig(
+            buffer, format=kind, dpi="figure", bbox_inches=box, metadata=_UNDATED.get(kind)
+        )
     return buffer.getvalue()
 
 
 def notebook_display(result: Decomposition) -> dict[str, str]:
     """A notebook shows one form of a value, so the picture carries the summary as its caption."""
-    figure, summary = Figure(dpi=SCREEN_DPI), result.summary()
-    plot_matrix(result, figure=figure)
+    figure, summary = _figure(SCREEN_DPI), result.summary()
+    result.plot(figure=figure)
     caption = textwrap.fill(summary, 100)
     figure.text(0.02, 0, caption, va="top", size=9, linespacing=1.4, **plain_text())
     png = base64.b64encode(figure_bytes(figure, "png")).decode()
     return {"text/plain": summary, "image/png": png}
+
+
+def _figure(dpi: float) -> Figure:
+    figure = Figure(dpi=dpi)
+    FigureCanvasAgg(figure)
+    return figure

@@ -27,7 +27,7 @@ if TYPE_CHECKING:
 BORDER = "#d9730d"
 # Sizes in points.
 CELL, SMALLEST_NAME, LARGEST_NAME = 15.0, 4.5, 9.0
-LONG_SIDE, NAMED_SIDE, SHORT_SIDE = 400.0, 640.0, 150.0
+LONG_SIDE, NAMED_SIDE, SHORT_SIDE = 420.0, 640.0, 260.0
 MOST_FORCED_NAMES = 2000
 
 
@@ -165,21 +165,20 @@ def _name_items(axis: Axis, names: pd.Index, room: float) -> None:
 def _name_clusters(axis: Axis, clusters: Ints, given: Mapping[int, str], room: float) -> None:
     """Each cluster's name or number, where the cluster is wide enough to carry it."""
     edges = np.concatenate(([0], run_starts(clusters), [len(clusters)]))
-    wide = np.diff(edges) * room >= LARGEST_NAME
+    wide = np.diff(edges) * room >= LARGEST_NAME + 1
     numbers = clusters[edges[:-1]][wide]
     texts = ["unplaced" if n < 0 else shortened(given.get(n, n)) for n in numbers]
     middles = (edges[:-1] + edges[1:] - 1)[wide] / 2
-    _label(
-        axis, middles, texts, np.diff(edges)[wide].min(initial=len(clusters)) * room, color=BORDER
-    )
+    _label(axis, middles, texts, np.diff(edges)[wide].min(initial=len(clusters)) * room, BORDER)
 
 
 def _label(axis: Axis, places: Any, texts: list[str], room: float, color: str) -> None:
+    """Write `texts` with `room` points for each, turned if they would not fit side by side."""
     size = float(np.clip(room * 0.85, 1, LARGEST_NAME))
-    upright = axis is axis.axes.yaxis or 0.64 * size * max(map(len, texts), default=0) < room * 0.95
-    axis.set_ticks(
-        places, texts, size=size, rotation=0 if upright else 90, color=color, **plain_text()
-    )
+    level_size = min(size, room / (0.7 * max([1, *map(len, texts)])))
+    turned = axis is axis.axes.xaxis and level_size < 0.8 * size
+    size = size if turned or axis is axis.axes.yaxis else level_size
+    axis.set_ticks(places, texts, size=size, rotation=90 * turned, color=color, **plain_text())
 
 
 def _draw_key(ax: Axes, shades: ScalarMappable, points: tuple[float, float]) -> None:
