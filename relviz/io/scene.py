@@ -1,6 +1,7 @@
 """What the front end draws, as dicts of JSON values and arrays: see frontend/matrix/layout.js."""
 
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -8,7 +9,7 @@ import pandas as pd
 from scipy import sparse
 
 from relviz.core.arrays import Ints
-from relviz.core.errors import InputError
+from relviz.core.decomposition import Decomposition
 from relviz.core.relation import Relation
 
 MOST_MARKS = 2000
@@ -48,26 +49,38 @@ def arrangement(
     }
 
 
-def strips(colors: Any, names: pd.Index) -> list[dict[str, Any]]:
-    """A colour strip for a Series, or for each column of a frame, aligned with `names`."""
-    if colors is None:
+def scene(result: Decomposition, surprises: bool = False) -> dict[str, Any]:
+    """The part that a clustering changes. Its size follows the rows and columns."""
+    orders = result.row_order, result.column_order
+    clusters = result.row_clusters, result.column_clusters
+    notes = " ".join(result.notes)  # they go below the picture, which then never jumps
+    return {
+        "summary": result.summary().removesuffix(notes).strip(),
+        "notes": " ".join((notes, *result.relation.notes)).strip(),
+        "sides": list(map(arrangement, orders, clusters, result.cluster_names)),
+        "marks": _marks(result) if surprises else None,
+    }
+
+
+def _marks(result: Decomposition) -> dict[str, Any]:
+    """The most surprising cells, weighing 1 where they are yes and -1 where they are no."""
+    rows, columns = map(pd.RangeIndex, result.relation.shape)  # names may repeat
+    relation = result.relation.replace(rows=rows, columns=columns)
+    order = result.row_order, result.column_order
+    found = replace(result, relation=relation, order=order).surprises(n=MOST_MARKS)
+    cells = found["row"].to_numpy(int), found["column"].to_numpy(int)
+    signs = np.where(found["kind"] == "extra", 1, -1)
+    marks = sparse.csr_array((signs, cells), shape=relation.shape)
+    return sparse_rows((marks + marks.T).sign() if relation.symmetric else marks, weighted=True)
+
+
+def strips(colours: pd.DataFrame | None, names: pd.Index) -> list[dict[str, Any]]:
+    """A colour strip for each column of a frame, aligned with `names`."""
+    if colours is None:
         return []
-    if isinstance(colors, Mapping):
-        colors = pd.Series(colors)
-    if isinstance(colors, pd.Series):
-        colors = colors.to_frame("value" if colors.name is None else colors.name)
-    if not isinstance(colors, pd.DataFrame):
-        raise InputError(
-            f"Colours come from a Series or DataFrame indexed by name, not {type(colors).__name__}."
-        )
-    if colors.index.has_duplicates:
-        twice = colors.index[colors.index.duplicated()][0]
-        raise InputError(
-            f"The colours name {twice!r} more than once. Keep one value for each name."
-        )
-    # As objects, whole numbers stay whole where names are missing.
-    aligned = colors.astype(object).reindex(names)
-    return [_strip(name, values) for name, values in aligned.items()]
+    if not colours.index.equals(names):
+        colours = colours[~colours.index.duplicated(keep=False)].reindex(names)
+    return [_strip(name, values.astype(object)) for name, values in colours.items()]
 
 
 def _strip(name: Any, values: pd.Series) -> dict[str, Any]:
@@ -82,6 +95,6 @@ def _strip(name: Any, values: pd.Series) -> dict[str, Any]:
     return {
         "name": texts([name])[0],
         "codes": codes.astype(np.int32),
-        "values": texts(f"{kind:.6g}" if isinstance(kind, float) else kind for kind in kinds),
+        "values": texts(f"{kind:.10g}" if isinstance(kind, float) else kind for kind in kinds),
         "shades": shades,
     }

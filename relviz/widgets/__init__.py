@@ -1,1 +1,22 @@
-"""Live views for a notebook."""
+"""Live views for notebooks."""
+
+from typing import Any
+
+from relviz.core.clustering import Clustering
+from relviz.core.comparisons import Comparisons
+from relviz.widgets.base import View
+from relviz.widgets.explorer import Explorer
+
+
+def explore(data: Any = None, method: str | None = None, **options: Any) -> View:
+    """A live view of a table's blocks, or of the groups in some comparisons.
+
+    `data` is anything that `decompose` takes, a `Comparisons`, or a result of either. Without it,
+    the view offers the bundled sets and a file upload. `options` are the method's parameters and
+    the view's other traits. `view.result` is always the result that is shown.
+    """
+    if isinstance(data, Comparisons | Clustering):
+        from relviz.widgets.groups import GroupsExplorer
+
+        return GroupsExplorer(data, **({"method": method} if method else {}), **options)
+    return Explorer(data, method, **options)

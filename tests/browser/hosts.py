@@ -99,9 +99,14 @@ def served(folder, module, *arguments):
 
 def jupyter_server(folder):
     """One server for both JupyterLab and Notebook 7."""
+    settings = folder / ".settings/@jupyterlab/apputils-extension"
+    settings.mkdir(parents=True)
+    # Or a question about news would cover a corner of the page.
+    (settings / "notification.jupyterlab-settings").write_text('{"fetchNews": "false"}')
     return served(
         folder,
         "jupyterlab",
+        f"--LabApp.user_settings_dir={folder / '.settings'}",
         "--no-browser",
         "--allow-root",
         "--ip=127.0.0.1",

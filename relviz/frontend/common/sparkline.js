@@ -12,12 +12,12 @@ export class Sparkline {
    * @param {Frame} frame
    * @param {string} label
    */
-  constructor(frame, label, width = 84, height = 32) {
+  constructor(frame, label, width = 84, height = 28) {
     this.frame = frame;
     this.size = [width, height];
     this.canvas = h("canvas", { role: "img", "aria-label": label });
     this.caption = h("span", { class: "rv-muted" }, label);
-    this.element = h("div", { class: "rv-control" }, this.canvas, this.caption);
+    this.element = h("div", { class: "rv-sparkline" }, this.canvas, this.caption);
     frame.onChange(() => this.#paint());
   }
 

@@ -53,24 +53,10 @@ export function render({ model, el }) {
     detailSlider(kernel),
     methodControls(kernel, inPlainSight),
     curves(kernel, frame),
-    h(
-      "div",
-      { class: "rv-end" },
-      steps.buttons,
-      viewer.search,
-      viewer.zoom,
-      disclosure("More", more),
-    ),
+    h("div", { class: "rv-end" }, steps.buttons),
   );
-  const head = h(
-    "div",
-    { class: "rv-head" },
-    steps.trail,
-    viewer.summary,
-    tools,
-    more,
-    steps.notice,
-  );
+  viewer.tools.append(disclosure("More", more));
+  const head = h("div", { class: "rv-head" }, steps.trail, viewer.top, tools, more, steps.notice);
   frame.element.append(start.element, head, statusLine(kernel, frame.element), viewer.body);
   viewer.aside.prepend(selectionCard(kernel, viewer.matrix, edit, select));
 

@@ -30,10 +30,10 @@ export function detailSlider(kernel) {
  * @param {Frame} frame
  */
 export function curves(kernel, frame) {
-  const conversion = new Sparkline(frame, "conversion", 44);
+  const conversion = new Sparkline(frame, "conversion", 64);
   conversion.element.title = "How a similarity from 0 to 1 becomes repulsion or attraction";
   const scores = ["bits", "entropy"].map((name) => ({ name, line: new Sparkline(frame, name) }));
-  const group = h("div", { class: "rv-group" }, conversion.element);
+  const group = h("div", { class: "rv-control" }, conversion.element);
   for (const { name, line } of scores) {
     line.element.title = `The ${name} across the exponent's slider. The dot is the method's result.`;
     group.append(line.element);

@@ -6,7 +6,7 @@ import { stripColour } from "./layout.js";
 
 /** The smallest cell beside which a name fits. */
 export const SMALLEST_NAMED = 8.5;
-const STRIP = 9;
+const STRIP = 11;
 const BAND = 5;
 const GAP = 5;
 const TEXT = 11;
@@ -84,7 +84,7 @@ export function paintMargins(matrix, context, side) {
       const code = strip.codes[order[place]];
       const [from, to] = axis.span(place, place + step);
       const at = other.start - (index + 1) * STRIP;
-      if (code >= 0) bar(stripColour(strip, code, palette), from, to, at, STRIP - 2);
+      if (code >= 0) bar(stripColour(strip, code, palette), from, to, at, STRIP - 3);
     }
   });
 

@@ -1,5 +1,6 @@
 // One frame of a matrix, layer by layer.
 
+import { blend } from "../common/theme.js";
 import { eachTile, paintCells } from "./cells.js";
 
 /** @import { Matrix } from "./matrix.js" */
@@ -69,7 +70,7 @@ function paintBorders({ sides, axes, frame, outlined }, context) {
       else context.rect(other.start, at, other.length, 1);
     }
   });
-  context.fillStyle = `${frame.palette.muted}80`;
+  context.fillStyle = blend(frame.palette.muted, frame.palette.empty, 0.4);
   context.fill();
 }
 

@@ -1,6 +1,5 @@
 // The exported page: see io/html.py.
 
-import { h } from "../common/dom.js";
 import { Frame } from "../common/theme.js";
 import { unpack } from "../common/unpack.js";
 import { Viewer } from "./viewer.js";
@@ -14,8 +13,7 @@ export function render(host, packed) {
   const frame = new Frame(host);
   /** @type {Viewer} */
   const viewer = new Viewer(frame, { select: (items) => viewer.matrix.select(items) });
-  const tools = h("div", { class: "rv-bar" }, viewer.search, viewer.zoom);
-  frame.element.append(viewer.summary, tools, viewer.body);
+  frame.element.append(viewer.top, viewer.body);
   viewer.matrix.set({ height: Math.max(400, innerHeight - 280) });
   viewer.show(cells, scene, strips);
 }

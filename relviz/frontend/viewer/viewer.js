@@ -15,6 +15,7 @@ import { paintThumbnail } from "./thumbnail.js";
 /**
  * @typedef {object} Scene
  * @property {string} summary
+ * @property {string} notes
  * @property {Arrangement[]} sides
  * @property {Sparse | null} marks
  */
@@ -24,6 +25,8 @@ const MARGINS = 250;
 export class Viewer {
   /** @type {{cells: Cells, scene: Scene, strips: Strip[][]} | null} */ #shown = null;
   #asGiven = false;
+  #summary = h("div", { class: "rv-summary rv-fades", "aria-live": "polite" });
+  #notes = h("div", { class: "rv-notes rv-muted" });
   #thumbnail = h("canvas");
   #caption = h("span", { class: "rv-muted" });
   #legend = h("div", { class: "rv-legend rv-muted" });
@@ -34,15 +37,15 @@ export class Viewer {
    */
   constructor(frame, handlers) {
     const matrix = (this.matrix = new Matrix(frame, handlers));
-    this.summary = h("div", { class: "rv-summary rv-fades", "aria-live": "polite" });
-    this.search = searchBox(matrix);
-    this.zoom = h(
+    const zoom = h(
       "div",
       { class: "rv-joined" },
       iconButton("Zoom out", "M3 8h10", () => matrix.zoomBy(0.5)),
       iconButton("Zoom in", "M3 8h10M8 3v10", () => matrix.zoomBy(2)),
       iconButton("Show all", "M2 6V2h4M10 2h4v4M14 10v4h-4M6 14H2v-4", () => matrix.zoomBy(0)),
     );
+    this.tools = h("div", { class: "rv-end" }, searchBox(matrix), zoom);
+    this.top = h("div", { class: "rv-bar" }, this.#summary, this.tools);
     const swap = { type: "button", class: "rv-thumbnail", onclick: () => this.#swap() };
     const title = "Swap with the large picture";
     this.aside = h(
@@ -51,7 +54,12 @@ export class Viewer {
       h("button", { ...swap, title }, this.#caption, this.#thumbnail),
       this.#legend,
     );
-    this.body = h("div", { class: "rv-body rv-fades" }, matrix.element, this.aside);
+    this.body = h(
+      "div",
+      { class: "rv-body rv-fades" },
+      h("div", {}, matrix.element, this.#notes),
+      this.aside,
+    );
     matrix.onLayout = () => this.#paintAside();
   }
 
@@ -62,7 +70,8 @@ export class Viewer {
    */
   show(cells, scene, strips) {
     this.#shown = { cells, scene, strips };
-    this.summary.textContent = scene.summary;
+    this.#summary.textContent = scene.summary;
+    this.#notes.textContent = scene.notes;
     // A narrow table keeps its neighbour close.
     this.body.style.setProperty("--rv-most", `${cells.names[1].length * LARGEST_CELL + MARGINS}px`);
     this.matrix.show(cells, this.#asGiven ? undefined : scene.sides);

@@ -1,0 +1,118 @@
+"""One state of the explorer, the ways to the next, and the Python that leads there."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
+from typing import Any
+
+from relviz.api import decompose
+from relviz.core import edits
+from relviz.core.decomposition import Decomposition
+from relviz.core.relation import Relation
+from relviz.relations.methods import METHODS
+
+_IMPORTS = {
+    "= edits.": "from relviz.core import edits",
+    "= refine(": "from relviz.relations.blocks import refine",
+}
+
+
+@dataclass(frozen=True)
+class Source:
+    """A relation, and how the explorer came by it."""
+
+    relation: Relation
+    code: tuple[str, ...]  # lines that define `relation`
+    trail: tuple[str, ...] = ()  # its title, after those of the tables that it is part of
+    parent: Stage | None = None  # what was drilled into
+    flips: tuple[str, ...] = ()
+
+    def solved(self, method: str, settings: Mapping[str, Any]) -> Stage:
+        result = decompose(self.relation, method, **settings)
+        defaults = METHODS[method].settings({})
+        words = [
+            f"{name}={name if callable(value) else repr(value)}"
+            for name, value in result.settings.items()
+            if value != defaults[name]
+        ]
+        call = ", ".join(["relation", f"method={method!r}", *words])
+        lines = (*self.code, f"result = relviz.decompose({call})")
+        return Stage(self, replace(result, edits=self.flips) if self.flips else result, lines)
+
+
+@dataclass(frozen=True)
+class Stage:
+    """A result as the explorer shows it. Stages never change, so undo only has to keep them."""
+
+    source: Source
+    result: Decomposition
+    lines: tuple[str, ...]  # they define `result.origin`
+    edited: bool = False  # whether solving again would lose work done by hand
+    set_aside: bool = False  # whether such work made way for this result
+
+    @classmethod
+    def given(cls, result: Decomposition) -> Stage:
+        source = Source(result.relation, ("relation = data.relation",))
+        return cls(source, result, ("result = data.origin",), edited=bool(result.edits))
+
+    @property
+    def detail(self) -> int:
+        """How many levels finer this is than the result that it was cut from."""
+        origin = self.result.origin
+        return self.result.level - self.result.levels.index(origin.k)
+
+    @property
+    def code(self) -> str:
+        """Python that ends with `result` as it is shown."""
+        lines = self._continued()
+        imports = [line for use, line in _IMPORTS.items() if any(use in each for each in lines)]
+        given = "= data." in lines[0] or "Relation(data" in lines[0]
+        remark = ["# data is what explore() was given"] * given
+        return "\n".join(["import relviz", *imports, "", *remark, *lines])
+
+    def at_detail(self, detail: int) -> Stage:
+        if detail == self.detail:
+            return self
+        origin = self.result.origin
+        level = min(max(origin.level + detail, 0), len(origin.levels) - 1)
+        return replace(self, result=origin.cut(origin.levels[level]))
+
+    def after(self, edit: Callable[..., Decomposition], *arguments: Any) -> Stage:
+        """The stage after an edit of the clusters, from `core.edits`."""
+        result = edit(self.result, *arguments)
+        call = f"edits.{edit.__name__}(result, {', '.join(map(repr, arguments))})"
+        lines = self._continued(f"result = {call}  # {result.edits[-1]}")
+        return Stage(self.source, result, lines, edited=True)
+
+    def flipped(self, row: int, column: int) -> Stage:
+        """The same clusters, with one cell flipped."""
+        result = edits.toggle(self.result, row, column)
+        cell = f"{row}, {column})  # {result.edits[-1]}"
+        source = replace(
+            self.source,
+            relation=result.relation,
+            code=(*self.source.code, f"relation = edits.flipped(relation, {cell}"),
+            flips=(*self.source.flips, result.edits[-1]),
+        )
+        lines = self._continued(f"result = edits.toggle(result, {cell}")
+        return Stage(source, result, lines, self.edited)
+
+    def refined(self) -> Stage:
+        from relviz.relations.blocks import refine
+
+        lines = self._continued("result = refine(result)")
+        return Stage(self.source, refine(self.result), lines, self.edited)
+
+    def part(self, rows: list[int], columns: list[int], title: str) -> Source:
+        """The selected part as a table of its own. A side with no selection is taken whole."""
+        whole = self.source
+        if whole.relation.homogeneous:
+            rows, columns = rows or columns, columns or rows
+        chosen = sorted(rows) or None, sorted(columns) or None
+        code = (*whole.code, f"relation = relation.take{chosen}")
+        return Source(whole.relation.take(*chosen), code, (*whole.trail, title), self, whole.flips)
+
+    def _continued(self, *lines: str) -> tuple[str, ...]:
+        cut = [f"result = result.cut({self.result.k})"] * (self.result is not self.result.origin)
+        return (*self.lines, *cut, *lines)

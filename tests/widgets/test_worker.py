@@ -1,0 +1,55 @@
+import threading
+import time
+
+import pytest
+
+from relviz.core.errors import Cancelled
+from relviz.core.progress import checkpoint
+from relviz.widgets.worker import Worker
+
+
+def endless(started):
+    def work():
+        started.set()
+        while True:
+            checkpoint("searching")
+            time.sleep(0.001)
+
+    return work
+
+
+def test_the_newest_of_a_kind_wins_and_other_jobs_keep_their_turn():
+    worker, started, gate, done = Worker(), threading.Event(), threading.Event(), []
+    worker.submit(gate.wait)
+    dropped = worker.submit(lambda: done.append("old"), "solve")
+    worker.submit(lambda: done.append("edit"))
+    running = worker.submit(endless(started), "solve")
+    gate.set()
+    started.wait()
+    worker.submit(lambda: done.append("new"), "solve")
+    worker.wait()
+    assert done == ["edit", "new"]
+    assert isinstance(dropped.exception(), Cancelled) and isinstance(running.exception(), Cancelled)
+
+
+def test_progress_is_reported_until_the_work_is_cancelled():
+    heard, started = [], threading.Event()
+    worker = Worker(heard.append)
+    worker.submit(endless(started))
+    while "searching" not in heard:
+        time.sleep(0.001)
+    worker.cancel()
+    worker.wait()
+    assert (heard[0], heard[-1]) == ("", None)
+
+
+def test_a_failure_stops_nothing_and_no_thread_stays():
+    worker = Worker()
+    failed, thread = worker.submit(lambda: 1 / 0), worker.submit(threading.current_thread)
+    worker.submit(worker.wait)
+    worker.wait()
+    with pytest.raises(ZeroDivisionError):
+        failed.result()
+    assert thread.result() is not threading.current_thread()
+    thread.result().join(60)
+    assert not thread.result().is_alive()
