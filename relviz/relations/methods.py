@@ -75,5 +75,25 @@ METHODS = {
             ),
             stepper="relviz.relations.rough:steps",
         ),
+        Method(
+            "difunctional",
+            "The diagonal blocks of the least difunctional relation that contains this one.",
+            "relviz.relations.exact.connected:solve_difunctional",
+        ),
+        Method(
+            "ferrers",
+            "The nested order, its staircase, and the cells that break it.",
+            "relviz.relations.exact.nested:solve_ferrers",
+        ),
+        Method(
+            "components",
+            "The parts that no path links.",
+            "relviz.relations.exact.connected:solve_components",
+        ),
+        Method(
+            "strong",
+            "The layers and cycles of a dependency matrix, in block-triangular order.",
+            "relviz.relations.exact.layers:solve_strong",
+        ),
     )
 }

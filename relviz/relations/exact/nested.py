@@ -1,0 +1,117 @@
+"""Ferrers relations, whose rows nest like a staircase, and relations that nearly do."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+from relviz.core.arrays import Ints
+from relviz.core.decomposition import Decomposition
+from relviz.core.methods import Parameter
+from relviz.core.progress import checkpoint
+from relviz.core.relation import Relation
+from relviz.core.side import places
+from relviz.core.wording import counted
+from relviz.relations.exact.cells import Verdict, named_cells, runs
+from relviz.relations.kinds import fully_known, two_sided
+
+_OF = Parameter("of", "word", "both", "The pairs to score.", words=("both", "rows", "columns"))
+_MOST_ROUNDS = 30
+
+
+class Staircase(NamedTuple):
+    """Row i spans the first `reach[i]` columns, and column j the first `depth[j]` rows."""
+
+    errors: int
+    reach: Ints
+    depth: Ints
+
+
+def solve_ferrers(relation: Relation) -> Decomposition:
+    """The steps of the nearest staircase found, with its fullest corner at the top left."""
+    matrix = relation.matrix
+    _, reach, depth = stairs = _fit(matrix)
+    cells, score = _breaking(relation, stairs), nodf(relation)
+    fit = f"Off the staircase: {counted(len(cells), 'cell')}" if len(cells) else "It is Ferrers"
+    return Decomposition(
+        two_sided(relation),
+        (reach, depth),
+        order=(_descending(reach, matrix), _descending(depth, matrix.T.tocsr())),
+        notes=(f"{fit}. NODF {score:.1f}.",),
+        details={"ferrers": cells.empty, "nodf": score, "breaking_cells": cells},
+    )
+
+
+def is_ferrers(data: Any) -> Verdict:
+    """Whether, of any two rows, one contains the other.
+
+    The answer is exact. The offending cells are few, but not always the fewest possible.
+    """
+    relation = fully_known(data)
+    cells = _breaking(relation, _fit(relation.matrix))
+    return Verdict("Ferrers", len(cells), cells)
+
+
+def nodf(data: Any, of: str = "both") -> float:
+    """Nestedness by overlap and decreasing fill (Almeida-Neto and others, 2008), from 0 to 100.
+
+    A pair of rows scores the share of the sparser one's ones that the fuller has too, and 0 if
+    they are equally full or one is empty. This is the mean over pairs of rows, columns or both.
+    """
+    matrix = fully_known(data).matrix
+    sides = {"rows": [matrix], "columns": [matrix.T], "both": [matrix, matrix.T]}[_OF.check(of)]
+    pairs = sum(side.shape[0] * (side.shape[0] - 1) // 2 for side in sides)
+    return 100 * sum(_overlap(*side.nonzero()) for side in sides) / max(pairs, 1)
+
+
+def _overlap(rows: Ints, columns: Ints) -> float:
+    """The sum over pairs of rows, in linear time: each 1 counts the fuller rows in its column."""
+    fill, span = np.bincount(rows)[rows], len(rows) + 1
+    keys = np.sort(columns.astype(np.int64) * span + fill)
+    ends = np.cumsum(np.bincount(columns))[keys // span]
+    return float(((ends - np.searchsorted(keys, keys, "right")) / (keys % span)).sum())
+
+
+def _fit(matrix: sparse.csr_array) -> Staircase:
+    """The better of starting with the rows and starting with the columns."""
+    transposed = matrix.T.tocsr()
+    errors, depth, reach = _climb(transposed, matrix)
+    return min(_climb(matrix, transposed), Staircase(errors, reach, depth), key=lambda s: s.errors)
+
+
+def _climb(matrix: sparse.csr_array, transposed: sparse.csr_array) -> Staircase:
+    """From the order of fill, fit rows to the columns' order and columns to the rows', in turn."""
+    depth: Ints = np.diff(transposed.indptr)
+    fits: list[int] = []
+    # Ties go to short runs and to long runs by turns, which crosses plateaus.
+    while len(fits) < _MOST_ROUNDS and 0 not in fits and (len(fits) < 3 or fits[-1] < fits[-3]):
+        checkpoint()
+        longest = len(fits) % 2 == 0
+        reach, _ = _best_runs(matrix, _descending(depth, transposed), longest)
+        row_order = _descending(reach, matrix)
+        depth, errors = _best_runs(transposed, row_order, longest)
+        fits.append(errors)
+    deeper = len(depth) - np.searchsorted(np.sort(depth), places(row_order), "right")
+    return Staircase(fits[-1], deeper, depth)
+
+
+def _best_runs(matrix: sparse.csr_array, order: Ints, longest: bool) -> tuple[Ints, int]:
+    """For each row, the run of first columns in `order` that it fits best; and the errors left."""
+    height, span = matrix.shape[0], matrix.shape[1] + 1
+    rows = np.repeat(np.arange(height), np.diff(matrix.indptr))
+    length = np.sort(rows * span + places(order)[matrix.indices]) % span + 1
+    gain = 2 * (np.arange(1, len(rows) + 1) - matrix.indptr[rows]) - length  # ones less zeros
+    best = np.full(height, 0 if longest else span - 1)
+    np.maximum.at(best, rows, gain * span + (length if longest else span - 1 - length))
+    return best % span if longest else span - 1 - best % span, len(rows) - int((best // span).sum())
+
+
+def _descending(length: Ints, matrix: sparse.csr_array) -> Ints:
+    return np.lexsort((-np.diff(matrix.indptr), -length))
+
+
+def _breaking(relation: Relation, stairs: Staircase) -> pd.DataFrame:
+    ideal = runs(np.zeros_like(stairs.reach), stairs.reach, np.argsort(-stairs.depth))
+    wrong = sparse.coo_array(relation.matrix.astype(np.int8) - ideal.astype(np.int8))
+    return named_cells(relation, wrong.row, wrong.col).assign(value=(wrong.data > 0).astype(int))
