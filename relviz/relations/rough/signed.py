@@ -62,7 +62,7 @@ def optimal_clustering(forces: Any) -> pd.Series:
 def disagreement(forces: Any, clusters: Any) -> float:
     """The attraction between clusters plus the repulsion inside them, with each pair once.
 
-    For forces of +1 and -1 this is Zahn's distance: the number of pairs that the clusters get wrong.
+    For forces of +1 and -1 this is Zahn's distance: the number of pairs that they get wrong.
     """
     matrix, names = _signed(forces)
     labels = as_labels(clusters, names)

@@ -26,8 +26,8 @@ TOLERANCES = (0.0, 0.05, 0.1, 0.2, 0.3, 0.4, 0.5)
 
 _NEARLY_ALL = 0.9
 _UNSETTLED = {
-    "cycle": "It did not settle: the clusters came round to an earlier state, and it stopped there.",
-    "stalled": f"It did not settle: it stopped after {PATIENCE} turns that led to no fewer clusters.",
+    "cycle": "It did not settle: it stopped when the clusters came round to an earlier state.",
+    "stalled": f"It did not settle: it stopped when {PATIENCE} turns gave no fewer clusters.",
 }
 
 
