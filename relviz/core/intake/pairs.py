@@ -13,45 +13,55 @@ from relviz.core.intake.cells import Rules, from_sparse
 from relviz.core.intake.draft import Draft, as_names
 from relviz.core.intake.frames import has_header, position
 from relviz.core.intake.limits import check_shape
-from relviz.core.intake.words import Kind, is_binary, is_text, names_endpoints, names_things, parse
+from relviz.core.intake.words import (
+    Kind,
+    header_words,
+    is_binary,
+    is_text,
+    names_endpoints,
+    names_things,
+    parse,
+)
 from relviz.core.wording import counted
 
 _SAMPLE = 1000
 
 
+def announces_pairs(header: pd.Index) -> bool:
+    """Whether the first two headers name identifiers, and do not begin a numbered series."""
+    if len(header) < 2 or (len(header) > 2 and header_words(header[1]) == header_words(header[2])):
+        return False
+    return all(map(names_things, header[:2])) or names_endpoints(header[0], header[1])
+
+
 def looks_like_pairs(frame: pd.DataFrame, rules: Rules) -> bool | None:
     """Whether a frame lists pairs and is not a table. None where it could be either."""
-    if frame.shape[1] not in (2, 3) or not len(frame):
+    width, announced = frame.shape[1], announces_pairs(frame.columns)
+    if width < 2 or not len(frame) or (width > 3 and not announced):
         return False
     frame = frame.iloc[:: len(frame) // _SAMPLE + 1]
     first, second = frame.iloc[:, 0], frame.iloc[:, 1]
-    announced = all(map(names_things, frame.columns[:2])) or names_endpoints(*frame.columns[:2])
-    if announced or is_text(second):
-        if not announced and not is_text(first) and is_binary(parse(first).numbers):
-            return False
-        if frame.shape[1] == 3 and is_text(frame.iloc[:, 2]):
-            return None
-        # Columns such as `user, admin` or `gene1, gene2` may still hold yes and no.
-        cells = frame.iloc[:, int(is_text(first) and first.is_unique) : 2]
-        return is_text(second) or not _all_answers(cells)
-
-    named_rows = is_text(first)
-    numbers = parse(frame.iloc[:, int(named_rows) : 2]).numbers
-    if is_binary(numbers[:, -1]) or (numbers % 1 > 0).any() or (numbers < 0).any():
+    if width > 3 and first.is_unique:
         return False
-    if (numbers == 0).mean() >= 0.2:  # counts are often 0, and identifiers seldom
+    plain = width == 2 or (width == 3 and not is_text(frame.iloc[:, 2]))
+    named_rows = is_text(first)
+    if is_text(second):
+        return (plain or None) and (named_rows or not is_binary(parse(first).numbers) or announced)
+
+    numbers = parse(frame.iloc[:, int(named_rows) : 2]).numbers
+    if (numbers % 1 > 0).any() or (numbers < 0).any() or is_binary(numbers):
+        return False
+    many_zeros = (numbers == 0).mean() >= 0.2  # counts are often 0, and identifiers seldom
+    if announced and not (many_zeros and first.is_unique):
+        return plain or None
+    if many_zeros or is_binary(numbers[:, -1]):
+        return False
+    if first.is_unique and (named_rows or names_things(frame.columns[0])):
         return False
     if named_rows:
-        return False if first.is_unique else True if (numbers > 0).all() else None
-    if has_header(frame) and first.is_unique and names_things(frame.columns[0]):
-        return False
+        return (plain and bool(numbers.all())) or None
     few_values = len(np.unique(numbers)) <= 11
     return False if few_values and (rules.threshold is not None or not has_header(frame)) else None
-
-
-def _all_answers(cells: pd.DataFrame) -> bool:
-    numbers, kinds = parse(cells)
-    return is_binary(numbers) and (kinds is None or not (kinds == Kind.TEXT).any())
 
 
 def from_pairs(

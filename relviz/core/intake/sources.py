@@ -30,19 +30,22 @@ def draft_of(
     if hasattr(type(data), "is_multigraph"):
         return from_graph(data, rules, homogeneous)
     frame = frame_of(data)
-    if layout is None and not has_row_names(frame) and not describes_table(**table):
-        if (pairs := looks_like_pairs(frame, rules)) is None:
-            raise InputError(
-                f"These {frame.shape[1]} columns could be a table, or pairs of identifiers. Use "
-                'Relation.from_pairs(data, row=..., column=...) or layout="pairs" for pairs, and '
-                'layout="table" for a table.'
-            )
-        layout = "pairs" if pairs else "table"
-    if layout != "pairs":
+    if (layout or layout_of(frame, rules, table)) == "table":
         return from_table(frame, rules, **table)
     draft = from_pairs(frame, rules)
     settle_pairs(draft, homogeneous)
     return draft
+
+
+def layout_of(frame: pd.DataFrame, rules: Rules, table: dict[str, Any]) -> str:
+    if has_row_names(frame) or describes_table(**table):
+        return "table"
+    if (pairs := looks_like_pairs(frame, rules)) is None:
+        raise InputError(
+            f'These {frame.shape[1]} columns could be a table or pairs. Pass layout="table" or '
+            'layout="pairs", or use Relation.from_pairs(data, row=..., column=...).'
+        )
+    return "pairs" if pairs else "table"
 
 
 def describes_table(index: Any, annotations: Any, categorical: Any) -> bool:

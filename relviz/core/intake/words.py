@@ -105,7 +105,7 @@ def is_run(numbers: Floats) -> bool:
 
 def names_things(header: Any) -> bool:
     """Whether a header such as `user` or `ProductID` announces identifiers."""
-    words = _split(header)
+    words = header_words(header)
     if len(words) > 1 and words[-1] in ("id", "name", "no", "nr", "number", "code"):
         return True
     return bool(words) and all(
@@ -115,13 +115,13 @@ def names_things(header: Any) -> bool:
 
 def names_endpoints(first: Any, second: Any) -> bool:
     """Whether two headers, such as `from, to` or `gene_a, gene_b`, are the ends of an edge."""
-    one, other = _split(first), _split(second)
+    one, other = header_words(first), header_words(second)
     if _ENDPOINTS.intersection(one) and _ENDPOINTS.intersection(other):
         return True
     return one == other and names_things(first)
 
 
-def _split(header: Any) -> list[str]:
+def header_words(header: Any) -> list[str]:
     """The words of a header, without numbers and single letters."""
     if not isinstance(header, str):
         return []

@@ -1,0 +1,67 @@
+"""The data sets that come with relviz. data/README.md gives their sources and licences."""
+
+from typing import Any, NamedTuple
+
+import pandas as pd
+
+from relviz.core.bundled import bundled
+from relviz.core.errors import InputError, one_of
+from relviz.core.relation import Relation
+
+
+class _Shipped(NamedTuple):
+    about: str
+    options: dict[str, Any]
+    settings: dict[str, Any]
+
+
+def _figure(about: str, homogeneous: bool, coefficient: str, exponent: float) -> _Shipped:
+    settings = {"method": "rough", "exponent": exponent, "coefficient": coefficient}
+    return _Shipped(f"Aszalós (2021): {about}.", {"homogeneous": homogeneous}, settings)
+
+
+_SETS = {
+    "zoo": _Shipped(
+        "Animals and their traits (Forsyth 1990).",
+        {"annotations": ["type"], "categorical": ["legs"]},
+        {},
+    ),
+    "southern_women": _Shipped(
+        "Women and the social events they attended (Davis, Gardner and Gardner 1941).", {}, {}
+    ),
+    "imports": _Shipped("The modules of Dask's distributed: the row imports the column.", {}, {}),
+    "figure5": _figure("a sparse heterogeneous relation", False, "rough", 0.2),
+    "figure6": _figure("a dense relation of Ferrers type", False, "rough", 3.0),
+    "figure7": _figure("Schmidt's homogeneous example", True, "outgoing", 0.2),
+    "figure8": _figure("a relation that tells two coefficients apart", True, "outgoing", 0.2),
+    "figure9": _figure("the numbers 2 to 16, related by a common divisor", True, "both", 5.0),
+}
+
+
+def names() -> list[str]:
+    """The names that `load` takes."""
+    return list(_SETS)
+
+
+def load(name: str) -> Relation:
+    """A bundled relation. Its `settings` are the keywords that it is meant to be opened with."""
+    if not isinstance(name, str) or name not in _SETS:
+        raise InputError(f"There is no data set {name!r}. {one_of(name, _SETS)}")
+    about, options, settings = _SETS[name]
+    relation = _imports() if name == "imports" else Relation(_table(name), **options)
+    return relation.replace(notes=(about,), settings=dict(settings))
+
+
+def _table(name: str) -> pd.DataFrame:
+    table = pd.read_csv(bundled("data") / f"{name}.csv", index_col=0)
+    return table.rename(columns=int) if name.startswith("figure") else table
+
+
+def _imports() -> Relation:
+    lines = (bundled("data") / "imports.txt").read_text(encoding="utf-8").splitlines()
+    imported = {module: rest.split() for module, _, rest in (line.partition(":") for line in lines)}
+    packages = {module.split(".")[0] for module in imported if "." in module}
+    homes = [
+        top if (top := module.split(".")[0]) in packages else "top level" for module in imported
+    ]
+    return Relation.from_baskets(imported, homogeneous=True, annotations={"package": homes})

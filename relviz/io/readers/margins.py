@@ -1,0 +1,148 @@
+"""What surrounds the data in a sheet: empty rows and columns, comments, titles and footnotes."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from relviz.core.arrays import Flags
+from relviz.core.errors import InputError
+from relviz.core.intake.words import Kind, is_binary, meaning
+from relviz.io.readers.grid import BLANK, Grid
+
+_MOST_TITLE_LINES = 12
+
+
+def without_margins(grid: Grid, *, baskets: bool = False) -> Grid:
+    """The header and the data alone. In `baskets` a short line is no sign of a title."""
+    grid = _without_comments(grid.rows_where(grid.filled > 0))
+    if not len(grid):
+        raise InputError("There are no data, only empty lines or comments.")
+    grid = _without_empty_columns(grid)
+    start, stop = _title_lines(grid), len(grid) - _footnote_lines(grid)
+    if (start, stop) == (0, len(grid)) or start >= stop:
+        return grid
+    if baskets or is_ragged(grid.between(start, stop)):
+        # Only an empty line sets a title apart from baskets.
+        gaps = (np.flatnonzero(np.diff(grid.lines) > 1) + 1).tolist()
+        start = gaps[0] if 0 < len(gaps) <= 2 and gaps[0] <= start and _is_prose(grid, 0) else 0
+        last = gaps[-1] if 0 < len(gaps) <= 2 else -1
+        stop = last if last >= stop and _is_prose(grid, last) else len(grid)
+    notes = [
+        f"Line {grid.lines[at]} ({next(filter(None, grid.row(at)))[:40]!r}) is left out as a {kind}."
+        for kind, rows in (("title", range(start)), ("footnote", range(stop, len(grid))))
+        for at in rows
+    ]
+    return _without_empty_columns(grid.between(start, stop)).noting(*notes)
+
+
+def is_ragged(grid: Grid) -> bool:
+    """Whether the lines are lists of different lengths, and not the rows of a table."""
+    grid = grid.sample()
+    if np.bincount(grid.reach).max() >= 0.95 * len(grid) or (grid.filled < grid.reach).mean() > 0.1:
+        return False
+    body = grid.between(1)
+    inside = (body.column_of_cell > 0) & (body.codes != BLANK)
+    numbers, kinds = body.parsed(body.codes[inside])
+    if kinds is None or not len(kinds):
+        return len(grid) > 1 and grid.reach[0] != grid.width
+    answers = (kinds != Kind.TEXT) & ~(abs(numbers) > 1)
+    cells = body.row_of_cell[inside].astype(np.int64) * len(grid.words) + body.codes[inside]
+    repeats = 1 - len(np.unique(cells)) / len(cells)
+    if answers.mean() > 0.6 or (repeats > 0.15 and (kinds == Kind.TEXT).mean() < 0.5):
+        return False
+    # Numbers under a line of text, or beside a column of it, are a table.
+    top = grid.parsed(grid.codes[: grid.starts[1]]).kinds
+    headed = (
+        top is not None and (top == Kind.TEXT).mean() >= 0.5 and grid.reach[0] >= grid.width - 1
+    )
+    return not (headed and (kinds != Kind.TEXT).mean() > 0.9 and grid.filled[0] > 1)
+
+
+def _without_comments(grid: Grid) -> Grid:
+    """A comment begins with #, % or //. So may a name, as in `#python` or `% cover`."""
+    marked_words = np.asarray(grid.words.str.startswith(("#", "%", "//")), dtype=bool)
+    if not marked_words.any() or not len(grid):
+        return grid
+    first = grid.codes[grid.starts[:-1]]
+    marked = np.append(marked_words, False)[first]
+    spaced = np.append(np.asarray(grid.words.str.match(r"([#%]+|//)(\s|$)|##|%%")), False)[first]
+    if (marked & ~spaced).sum() > max(len(grid) / 4, 3):
+        marked &= spaced
+    if marked.all():
+        return grid.rows_where(~marked)
+    top, width = int(marked.argmin()), np.bincount(grid.lengths[~marked]).argmax()
+    comment: Flags = marked.copy()
+    for at in np.flatnonzero(marked & (grid.lengths == width) & (width > 1)):
+        rest = grid.row(at)[1:]
+        has_cells = all(meaning(cell)[1] != Kind.TEXT for cell in rest)
+        is_name = at > top and not spaced[at]
+        comment[at] = not ((has_cells and (any(rest) or is_name)) or (is_name and any(rest)))
+    above = [grid.row(at) for at in range(top) if comment[at]]
+    comments = tuple((row[0].lstrip("#%/ "), *row[1:]) for row in above)
+    return replace(grid.rows_where(~comment), comments=comments)
+
+
+def _without_empty_columns(grid: Grid) -> Grid:
+    if not grid.has_blanks:
+        return grid
+    used = np.zeros(grid.lengths.max(), dtype=bool)
+    used[grid.column_of_cell[grid.codes != BLANK]] = True
+    return grid if used.all() else grid.cells_where(used[grid.column_of_cell])
+
+
+def _title_lines(grid: Grid) -> int:
+    """How many lines at the top are too short to be the header, or stand apart from it."""
+    body = grid.between(min(_MOST_TITLE_LINES, len(grid) // 2)).sample()
+    width = np.bincount(body.lengths).argmax() if not grid.has_blanks else body.width
+    count = 0
+    for at in range(min(_MOST_TITLE_LINES, len(grid) - 1)):
+        cells = [cell for cell in grid.row(at) if cell]
+        if meaning(cells[0])[1] != Kind.TEXT or _has_answers(cells[1:]):
+            break
+        apart = grid.lines[at + 1] > grid.lines[at] + 1 and (np.diff(body.lines) == 1).any()
+        if (
+            (len(cells) == 1 and (width > 2 or grid.reach[at] == 1) and width > 1)
+            or (apart and (len(cells) < width - 1 or len(cells) > width or ":" in cells[0]))
+            or (len(cells) <= 2 and len(cells) < width - 1)
+            or ":" in cells[0][-1]
+            or (len(cells) > width and _is_prose(grid, at))
+        ):
+            count = at + 1
+        elif len(cells) >= width - 1:
+            break
+    # In a table of marks without a header, a name alone is a row.
+    if count and grid.lengths[0] == width and _has_answers(grid.row(count)[1:]):
+        return count if _is_prose(grid, 0) else 0
+    return count
+
+
+def _footnote_lines(grid: Grid) -> int:
+    """How many lines at the bottom are remarks. A name alone may be a row, so it takes more."""
+    count = 0
+    for at in range(len(grid) - 1, max(len(grid) - _MOST_TITLE_LINES, 1), -1):
+        cells = [cell for cell in grid.row(at) if cell]
+        if meaning(cells[0])[1] != Kind.TEXT or _has_answers(cells[1:]):
+            break
+        short = len(cells) == 1 or len(cells) < grid.filled[0] - 1
+        if not (short or cells[0].endswith(":")):
+            break
+        # A gap means nothing in a file that is full of them.
+        apart = grid.lines[at] > grid.lines[at - 1] + 1 == grid.lines[at - 2] + 2
+        unlike = (
+            grid.lengths[at] < grid.lengths[:at].min() or grid.reach[at] < grid.reach[:at].min()
+        )
+        if (apart and (unlike or _is_prose(grid, at))) or (unlike and _is_prose(grid, at)):
+            count = len(grid) - at
+    return count
+
+
+def _has_answers(cells: list[str]) -> bool:
+    """Whether there are filled cells, and they all say yes, no or unknown."""
+    meanings = [meaning(cell) for cell in cells if cell]
+    numbers = np.array([number for number, _ in meanings])
+    return bool(meanings) and all(kind != Kind.TEXT for _, kind in meanings) and is_binary(numbers)
+
+
+def _is_prose(grid: Grid, at: int) -> bool:
+    line = " ".join(filter(None, grid.row(at)))
+    return ":" in line or "©" in line or line.startswith("(") or len(line.split()) > 2

@@ -1,0 +1,43 @@
+"""Matrix Market files."""
+
+import io
+import re
+
+import numpy as np
+from scipy import sparse
+
+from relviz.core.errors import InputError
+from relviz.core.intake.cells import Rules, from_dense, from_sparse
+from relviz.core.intake.draft import Draft
+from relviz.core.intake.limits import check_entries, check_shape
+from relviz.core.intake.words import Parsed
+
+# scipy is strict about white space, and about comments among the entries.
+_UNTIDY = re.compile(r"(?m)\n[ \t]*(%.*)?(?=\n)|[ \t]+$")
+
+
+def read_matrix_market(text: str, rules: Rules) -> Draft:
+    from scipy.io import mminfo, mmread
+
+    data = _UNTIDY.sub("", "\n".join(text.strip().splitlines()) + "\n").encode()
+    try:
+        height, width, entries, form, field, symmetry = mminfo(io.BytesIO(data))
+        check_shape(height, width)
+        check_entries(height * width if form == "array" else entries)
+        if entries > len(data):
+            raise ValueError(f"its header promises {entries:,} entries, which are not there")
+        if field == "complex":
+            raise ValueError("its entries are complex numbers")
+        cells = mmread(io.BytesIO(data), spmatrix=False)
+    except InputError:
+        raise
+    except (ValueError, OverflowError) as error:
+        raise InputError(f"The Matrix Market file cannot be read: {error}") from None
+    if sparse.issparse(cells):
+        draft = from_sparse(cells, rules)
+    else:
+        draft = from_dense(Parsed(np.asarray(cells)), rules)
+    if symmetry == "symmetric":
+        draft.homogeneous = True
+    draft.notes.insert(0, f"Read as a {symmetry} Matrix Market file.")
+    return draft
