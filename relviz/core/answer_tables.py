@@ -10,6 +10,7 @@ import pandas as pd
 
 from relviz.core.arrays import Flags, Ints
 from relviz.core.errors import InputError, LimitError, one_of
+from relviz.core.intake.frames import as_frame
 
 MAX_ITEMS = 200_000
 
@@ -78,11 +79,11 @@ def recognise(headers: Sequence[Any]) -> tuple[str, list[int]] | None:
     return None
 
 
-def as_frame(rows: Any, kind: str | None) -> pd.DataFrame:
-    if hasattr(rows, "to_pandas"):
-        rows = rows.to_pandas()
+def as_table(rows: Any, kind: str | None) -> pd.DataFrame:
+    if isinstance(rows, tuple) and [np.ndim(part) for part in rows[:3]] == [2, 1]:
+        rows = with_responses(*rows)
     try:
-        frame = pd.DataFrame(rows)
+        frame = pd.DataFrame(as_frame(rows))
     except (TypeError, ValueError):
         raise InputError(
             f"Answers take a table with a row per answer, not this {type(rows).__name__}. "
@@ -91,6 +92,21 @@ def as_frame(rows: Any, kind: str | None) -> pd.DataFrame:
     if not len(frame) and (frame.shape[1] <= 1):
         return pd.DataFrame(columns=KINDS[kind or "triplets"].columns)
     return frame
+
+
+def with_responses(triplets: Any, responses: Any) -> Any:
+    """cblearn's form: True or 1 keeps a row, False or -1 swaps near and far, and 0 is no answer."""
+    triplets, responses = np.asarray(triplets), np.asarray(responses)
+    if triplets.shape != (len(responses), 3) or responses.dtype.kind not in "biuf":
+        raise InputError("Triplets with responses take n × 3 items, and n responses.")
+    if responses.dtype == bool:
+        responses = np.where(responses, 1, -1)
+    elif not np.isin(responses, (-1, 0, 1)).all() or responses.min(initial=1) == 0:
+        raise InputError(
+            "Responses take True and False, or 1 and -1 with 0 for undecided. "
+            "If 0 means False, give responses == 1."
+        )
+    return np.where(responses[:, None] < 0, triplets[:, [0, 2, 1]], triplets)[responses != 0]
 
 
 def answer_columns(
@@ -138,14 +154,20 @@ def answered(cells: pd.DataFrame, context: pd.DataFrame, row_name: RowName) -> F
     return np.asarray(~skipped)
 
 
+def name_column(headers: Any) -> Any:
+    """The header of the column that holds the items' names, or None."""
+    found = {plain(header): header for header in headers}
+    return next((found[word] for word in ("id", "item", "name") if word in found), None)
+
+
 def item_table(items: Any) -> pd.DataFrame:
     """`items` as a frame of annotations that is indexed by name."""
     if isinstance(items, Integral):
         table = pd.DataFrame(index=pd.RangeIndex(int(items)))
     elif isinstance(items, pd.DataFrame):
-        names = [header for header in items.columns if plain(header) in ("name", "item", "id")]
+        names = name_column(items.columns)
         unindexed = isinstance(items.index, pd.RangeIndex)
-        table = items.set_index(names[0]) if names and unindexed else items.copy()
+        table = items.set_index(names) if names and unindexed else items.copy()
     elif isinstance(items, str) or not np.iterable(items):
         raise InputError(f"items takes names, their number or a table of them, not {items!r}.")
     else:

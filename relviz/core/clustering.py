@@ -9,10 +9,12 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
+from relviz.core.answer_tables import KINDS
 from relviz.core.arrays import Floats, Ints
 from relviz.core.comparisons import Comparisons
 from relviz.core.errors import InputError, LimitError
 from relviz.core.scores import membership
+from relviz.core.wording import counted
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -84,6 +86,11 @@ class Clustering:
         """`accuracy` and `log_loss` (bits per comparison) on `questions` that a fit never saw."""
         return self.details.get("held_out")
 
+    @property
+    def from_adjacency(self) -> bool:
+        """Whether a known matrix was clustered, and not answers."""
+        return "A" in self.details and not len(self.comparisons)
+
     def contradictions(self) -> pd.DataFrame:
         """The answers that call a pair from two clusters more alike than a pair from one.
 
@@ -96,7 +103,7 @@ class Clustering:
         rows = np.flatnonzero(against)
         shares = self.memberships.to_numpy()
         won, lost = ((shares[a[rows]] * shares[b[rows]]).sum(axis=1) for a, b in ((i, j), (r, s)))
-        source = rows // max(len(z[i]) // max(len(answers), 1), 1)
+        source = rows // len(KINDS[answers.kind].implies)
         confidence = pd.Series(lost * (1 - won)).groupby(source).max()
         frame = answers[confidence.index.to_numpy(int)].to_frame().set_axis(confidence.index)
         frame = _beside(frame, confidence.to_frame("confidence"), first=False)
@@ -120,8 +127,8 @@ class Clustering:
             return pd.DataFrame()
         bins = np.arange(n) * size // n
         pool = membership(bins[np.argsort(self.order)])
-        if "adjacency" in self.details:
-            total = pool.T @ self.details["adjacency"] @ pool
+        if self.from_adjacency:
+            total = pool.T @ self.details["A"] @ pool
             count = np.outer(np.bincount(bins), np.bincount(bins))
         else:
             sums = self.comparisons.net_wins, self.comparisons.appearances
@@ -139,16 +146,16 @@ class Clustering:
     def summary(self) -> str:
         """What was found and how far to trust it, in a few lines."""
         answers, numbers = self.comparisons, self.clusters.to_numpy()
-        source = "" if "adjacency" in self.details else f" from {_count(len(answers), 'answer')}"
-        found = f"{_count(self.k, 'cluster')} of {_count(len(self.items), 'item')}"
+        source = "" if self.from_adjacency else f" from {counted(len(answers), 'answer')}"
+        found = f"{counted(self.k, 'cluster')} of {counted(len(self.items), 'item')}"
         lines = [f"{found}{source} ({self.method})", *self.notes]
         if score := self.held_out:
             lines.append(
                 f"The model gets {score['accuracy']:.0%} of the answers to "
-                f"{_count(int(score['questions']), 'held-out question')} right; chance gets 50%."
+                f"{counted(int(score['questions']), 'held-out question')} right; chance gets 50%."
             )
         if unplaced := int((numbers < 0).sum()):
-            lines.append(f"Unplaced for lack of evidence: {_count(unplaced, 'item')}.")
+            lines.append(f"Unplaced for lack of evidence: {counted(unplaced, 'item')}.")
         if len(islands := answers.islands) > 1:
             sizes = ", ".join(map(str, islands[:6])) + ", ..." * (len(islands) > 6)
             lines.append(
@@ -159,7 +166,7 @@ class Clustering:
         for number in range(min(self.k, LISTED_CLUSTERS)):
             members = np.flatnonzero(numbers == number)
             shown = ", ".join(names[members[:5]]) + ", ..." * (len(members) > 5)
-            lines.append(f"  {number}: {_count(len(members), 'item')}: {shown}")
+            lines.append(f"  {number}: {counted(len(members), 'item')}: {shown}")
         if self.k > LISTED_CLUSTERS:
             lines.append(f"  and {self.k - LISTED_CLUSTERS} more")
         return "\n".join(lines)
@@ -167,17 +174,22 @@ class Clustering:
     def __repr__(self) -> str:
         return self.summary()
 
+    def _repr_mimebundle_(self, **_: Any) -> Any:
+        from relviz.plots.figures import notebook_display
+
+        return notebook_display(self)
+
     def plot(self, **options: Any) -> "Figure":
         """The ordered similarity matrix beside a map of the items."""
         from relviz.plots.clustering import plot_clustering
 
         return plot_clustering(self, **options)
 
-    def export(self, path: str | os.PathLike[str]) -> None:
+    def export(self, path: str | os.PathLike[str], **options: Any) -> None:
         """Write a picture, a table or a page, as the suffix of `path` says."""
         from relviz.io.exporting import export
 
-        export(self, path)
+        export(self, path, **options)
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write a file that `relviz.load` reads back."""
@@ -197,7 +209,3 @@ def _beside(theirs: pd.DataFrame, ours: pd.DataFrame, first: bool) -> pd.DataFra
     """Both frames side by side. A column of the user's that shares a name with ours is marked."""
     theirs = theirs.rename(columns={name: f"{name} (given)" for name in ours.columns})
     return pd.concat((ours, theirs) if first else (theirs, ours), axis=1)
-
-
-def _count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"

@@ -50,11 +50,12 @@ class Comparisons:
     ) -> Self:
         """Answers from a frame whose headers say their kind, or from an array of triplets.
 
+        cblearn's tuple (triplets, responses) will do as well.
         Otherwise give `kind`, and `columns` if there are more than it takes. `items` names every
         item, even those that no answer mentions: a list, their number, or a table of annotations.
         """
         kind = None if kind is None else tables.known_kind(kind)
-        frame = tables.as_frame(rows, kind)
+        frame = tables.as_table(rows, kind)
         _check_count(len(frame))
         bare = not hasattr(rows, "columns") and isinstance(frame.columns, pd.RangeIndex)
         if bare and frame.shape[1] == 3:

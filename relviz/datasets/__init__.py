@@ -1,6 +1,16 @@
 """Bundled data sets, and generators of data whose true clusters are known."""
 
+from relviz.datasets.answers import Simulated, planted_answers, square_answers
 from relviz.datasets.planted import Planted, diagonal_blocks, planted_blocks
 from relviz.datasets.shipped import load, names
 
-__all__ = ["Planted", "diagonal_blocks", "load", "names", "planted_blocks"]
+__all__ = [
+    "Planted",
+    "Simulated",
+    "diagonal_blocks",
+    "load",
+    "names",
+    "planted_answers",
+    "planted_blocks",
+    "square_answers",
+]

@@ -1,0 +1,120 @@
+"""CA2-Hard and CA2-Soft, which cluster from comparisons and recover A on the way."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from relviz.comparisons.ca2.cycle import Run, Step, best_start, cycles, finish
+from relviz.comparisons.ca2.projection import ETA, CvxpyProjection, KernelProjection
+from relviz.comparisons.evidence import Evidence
+from relviz.comparisons.geometry import one_hot, principal_axes, seed_labels, unit_rows
+from relviz.core.arrays import Floats, Ints
+from relviz.core.clustering import Clustering, cluster_sequence
+from relviz.core.comparisons import Comparisons
+from relviz.core.errors import LimitError
+from relviz.core.progress import checkpoint
+from relviz.core.quadruplets import pair_sums
+
+# Items and comparisons. A is dense, and each restart solves a program in every cycle.
+LIMITS = {"kernel": (1000, 100_000), "cvxpy": (100, 20_000)}
+SOFT_CYCLES = 5  # many more, and close clusters melt into one
+
+
+def steps(
+    answers: Comparisons,
+    soft: bool,
+    k: int | None = None,
+    init: str = "comparisons",
+    solver: str = "kernel",
+    n_init: int = 20,
+    max_cycles: int = 60,
+    random_state: int = 0,
+) -> Iterator[Step]:
+    """Every step of the restart that wins. An item that no answer mentions has rows of zeros."""
+    _check_size(answers, solver)
+    evidence = Evidence.among(answers, answers.quadruplets)
+    k, _ = evidence.reachable(k or _default_k(answers, random_state))
+    rows, n = evidence.rows, evidence.n
+    if not n:
+        return
+    project = (KernelProjection if solver == "kernel" else CvxpyProjection)(rows, n)
+    literal = init == "random"
+    guess = first_guess(rows, n)
+
+    def from_start(restart: int) -> Iterator[Step]:
+        checkpoint(f"restart {restart + 1} of {n_init}")
+        rng = np.random.default_rng([random_state, restart])
+        project.restart()
+        if literal:
+            X, A = one_hot(rng.integers(k, size=n), k), rng.uniform(0, ETA, (n, n))
+            return cycles(X, (A + A.T) / 2, project, soft, max_cycles)
+        return cycles(one_hot(seed_labels(guess, k, rng), k), guess, project, False, max_cycles)
+
+    def widened(step: Step) -> Step:
+        A = evidence.widened(evidence.widened(step.A).T)
+        return step._replace(X=evidence.widened(step.X), Q=evidence.widened(step.Q.T).T, A=A)
+
+    best = best_start(range(n_init), lambda at: finish(from_start(at), "A"), not literal)
+    for step in from_start(best):
+        yield widened(step)
+    if soft and not literal:
+        yield from map(widened, cycles(step.X, step.A, project, True, SOFT_CYCLES, step.cycle + 1))
+
+
+def solve(answers: Comparisons, soft: bool, k: int | None = None, **settings: Any) -> Clustering:
+    _check_size(answers, settings.get("solver", "kernel"))
+    evidence = Evidence.among(answers, answers.quadruplets)
+    chosen = k or _default_k(answers, settings.get("random_state", 0))
+    _, notes = evidence.reachable(chosen)
+    if not evidence.n:
+        return evidence.nothing()
+    if k is None:
+        notes += (f"The program cannot choose k, so it took the default method's {chosen}.",)
+    run = finish(steps(answers, soft, chosen, **settings), "A")
+    points = evidence.widened(principal_axes(run.last.A[evidence.known], 2))
+    result = as_clustering(
+        answers, run, np.where(answers.mentions > 0, run.last.labels, -1), points
+    )
+    return replace(result, notes=notes + result.notes)
+
+
+def as_clustering(answers: Comparisons, run: Run, labels: Ints, points: Floats) -> Clustering:
+    """A run's result, with X's columns and Q's rows in the order of the clusters' numbers."""
+    X, Q, A = run.last.X, run.last.Q, run.last.A
+    used = cluster_sequence(labels, points)
+    order = np.append(used, np.setdiff1d(np.arange(len(Q)), used))
+    notes = [f"The objective ‖XQ − A‖ is {run.objective[-1]:.2f}."]
+    if len(used) < len(Q):
+        notes.append(f"The program left {len(Q) - len(used)} of its {len(Q)} clusters empty.")
+    details = {"X": X[:, order], "Q": Q[order], "A": A, "objective": np.array(run.objective)}
+    return Clustering(answers, labels, X, points, notes=tuple(notes), details=details)
+
+
+def first_guess(rows: Ints, n: int) -> Floats:
+    """A start for A, from how often each pair won, with unit rows like those of XQ."""
+    net, appearances = (pair_sums(rows, n, loss).toarray() for loss in (-1, 1))
+    guess = np.maximum(net / (appearances + 1), 0)
+    np.fill_diagonal(guess, guess.max() or 1)
+    return unit_rows(guess)
+
+
+def _default_k(answers: Comparisons, random_state: int) -> int:
+    from relviz.comparisons.likelihood import search
+
+    return search.solve(answers, random_state=random_state).k
+
+
+def _check_size(answers: Comparisons, solver: str) -> None:
+    sizes, limits = (len(answers.items), len(answers.quadruplets)), LIMITS[solver]
+    if sizes[0] > limits[0] or sizes[1] > limits[1]:
+        raise LimitError(
+            f"With solver={solver!r}, the CA2 programs take up to {limits[0]:,} items and "
+            f"{limits[1]:,} comparisons, not {sizes[0]:,} and {sizes[1]:,}. Use the default method."
+        )
+
+
+solve_hard, solve_soft = partial(solve, soft=False), partial(solve, soft=True)
+hard_steps, soft_steps = partial(steps, soft=False), partial(steps, soft=True)

@@ -1,0 +1,90 @@
+"""Eigenvectors, k-means and maps, which give both families of methods their starts."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from relviz.core.arrays import Floats, Ints
+
+DENSE_UP_TO = 200
+
+
+def leading_eigenpairs(
+    times: Callable[[Floats], Floats], n: int, count: int, rng: np.random.Generator
+) -> tuple[Floats, Floats]:
+    """The `count` highest eigenvalues and their vectors, for the symmetric matrix of `times`."""
+    if n <= max(DENSE_UP_TO, 4 * count):
+        values, vectors = np.linalg.eigh(times(np.eye(n)))
+    elif not np.any(times(start := rng.standard_normal((n, 1)))):
+        values, vectors = np.zeros(count), np.eye(n, count)
+    else:
+        from scipy.sparse.linalg import LinearOperator, eigsh
+
+        matrix = LinearOperator((n, n), lambda v: times(v.reshape(n, 1)), dtype=np.float64)  # type: ignore[call-overload]
+        values, vectors = eigsh(matrix, count, which="LA", v0=start.ravel(), tol=0.02)
+    return values[::-1][:count], _signed(vectors[:, ::-1][:, :count])
+
+
+def principal_axes(points: Floats, count: int | None = None) -> Floats:
+    """`points`, centred and turned so that their widest spread comes first, in 2 columns or more."""
+    centred = points - points.mean(axis=0)
+    width = centred.shape[1]
+    rng = np.random.default_rng(0)
+    _, axes = leading_eigenpairs(lambda v: centred.T @ (centred @ v), width, count or width, rng)
+    return np.pad(_signed(centred @ axes), ((0, 0), (0, max(2 - axes.shape[1], 0))))
+
+
+def _signed(vectors: Floats) -> Floats:
+    """Fix each column's sign, which linear algebra libraries leave open."""
+    return np.asarray(vectors * np.where((vectors**3).sum(axis=0) < 0, -1.0, 1.0))
+
+
+def unit_rows(matrix: Floats) -> Floats:
+    return np.asarray(matrix / np.maximum(np.linalg.norm(matrix, axis=1, keepdims=True), 1e-12))
+
+
+def one_hot(labels: Ints, k: int) -> Floats:
+    return np.eye(k)[labels]
+
+
+def seed_labels(points: Floats, k: int, rng: np.random.Generator) -> Ints:
+    """Each point's nearest of `k` centres that greedy k-means++ draws."""
+    n, squares = len(points), (points**2).sum(axis=1)
+    labels, nearest = np.zeros(n, np.intp), np.full(n, np.inf)
+    for cluster in range(k):
+        if cluster:
+            drawn = rng.random(2 + int(np.log(k))) * nearest.sum()
+            tried = np.minimum(np.searchsorted(nearest.cumsum(), drawn), n - 1)
+        else:
+            tried = rng.integers(n, size=1)
+        gaps = np.maximum(squares + squares[tried, None] - 2 * points[tried] @ points.T, 0)
+        gap = gaps[np.minimum(gaps, nearest).sum(axis=1).argmin()]
+        labels[gap < nearest] = cluster
+        nearest = np.minimum(nearest, gap)
+    return labels
+
+
+def k_means(points: Floats, k: int, rng: np.random.Generator, n_init: int = 4) -> Ints:
+    """The best of `n_init` runs of Lloyd's method. scikit-learn's takes a second to import."""
+
+    def run() -> tuple[float, Ints]:
+        labels = seed_labels(points, k, rng)
+        for _ in range(30):
+            sizes = np.maximum(np.bincount(labels, minlength=k), 1)
+            centres = one_hot(labels, k).T @ points / sizes[:, None]
+            squares = (centres**2).sum(axis=1)
+            labels, before = (points @ centres.T - squares / 2).argmax(axis=1), labels
+            if (labels != before).sum() <= len(points) // 500:
+                break
+        return float(sizes @ squares), labels
+
+    return max((run() for _ in range(n_init)), key=lambda found: found[0])[1]
+
+
+def fill_empty(labels: Ints, weights: Floats) -> Ints:
+    """Give each empty cluster the item that fits it best, of those that leave no other empty."""
+    labels, k = labels.copy(), weights.shape[1]
+    for empty in np.setdiff1d(np.arange(k), labels):
+        spare = np.flatnonzero(np.bincount(labels, minlength=k)[labels] > 1)
+        labels[spare[weights[spare, empty].argmax()]] = empty
+    return labels

@@ -1,0 +1,1 @@
+"""The default method for comparisons, and the choice of questions."""

@@ -1,0 +1,164 @@
+"""The groups model, fitted by belief propagation.
+
+Pair (i, j) beats pair (r, s) with probability ½ (1 + g ([zᵢ = zⱼ] − [z_r = z_s])), where z holds
+the clusters and g is the sharpness. For each comparison that it is in, an item keeps a cavity: its
+belief about its own cluster without that comparison.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import sparse
+
+from relviz.core.arrays import Floats, Ints
+from relviz.core.kernels import kernel
+from relviz.core.progress import checkpoint
+
+MAX_SWEEPS = 60
+SETTLED = 1e-3
+SHARPNESS = (0.05, 0.98)
+
+
+class Graph(NamedTuple):
+    """Which items each comparison holds, and the reverse.
+
+    `members` has rows (anchor, near, far) or (i, j, r, s); among quadruplets a triplet ends in -1.
+    Item i is at the flat places `places[starts[i]:starts[i + 1]]`.
+    """
+
+    members: NDArray[np.int32]
+    starts: Ints
+    places: NDArray[np.int32]
+
+
+class Groups(NamedTuple):
+    """A fit. `evidence` is the log of how much likelier the answers are than under coin flips."""
+
+    beliefs: Floats
+    sharpness: float
+    evidence: float
+
+    @property
+    def k(self) -> int:
+        return int(self.beliefs.shape[1])
+
+    @property
+    def score(self) -> float:
+        """The evidence, less a price for each cluster. One cluster scores 0."""
+        return float(self.evidence - (self.k - 1) / 2 * np.log(len(self.beliefs)))
+
+    def predict(self, rows: Ints) -> Floats:
+        """The probability of each comparison's answer."""
+        i, j, r, s = (self.beliefs[column] for column in rows.T)
+        return np.asarray((1 + self.sharpness * (i * j - r * s).sum(axis=1)) / 2)
+
+
+def link(rows: Ints, n: int) -> Graph:
+    three = rows[:, 0] == rows[:, 2]
+    members = rows[:, [0, 1, 3]]
+    if not three.all():
+        members = np.where(three[:, None], np.insert(members, 3, -1, axis=1), rows)
+    members = np.ascontiguousarray(members, np.int32)
+    used = np.flatnonzero(members.ravel() >= 0)
+    entries = np.ones(len(used), bool), (members.ravel()[used], used)
+    incidence = sparse.csr_array(entries, shape=(n, members.size))  # a counting sort
+    return Graph(members, incidence.indptr.astype(np.int64), incidence.indices.astype(np.int32))
+
+
+def fit_groups(graph: Graph, start: Floats, sharpness: float | None = None) -> Groups:
+    """Pass messages from the beliefs `start` until they settle, learning sharpness and shares."""
+    (n, k), d = start.shape, len(graph.members)
+    # A sharpness at which the start is amplified, as far as the data allow, but not frozen.
+    g = sharpness or float(np.clip(1.5 * k / np.sqrt(4 * d / n + 1), 0.1, 0.8))
+    beliefs, shares, margins = (
+        np.array(start, np.float64, order="C"),
+        np.full(k, 1 / k),
+        np.empty(d),
+    )
+    cavities = beliefs.astype(np.float32).take(graph.members.ravel(), axis=0)
+    for sweep in range(MAX_SWEEPS):
+        checkpoint()
+        change, item_terms = pass_messages(*graph, cavities, beliefs, shares, g, margins)
+        fitted = g
+        if sweep >= 2 or sharpness:
+            slopes = margins / (1 + g * margins)
+            g = float(np.clip(g + slopes.sum() / (slopes @ slopes + 1e-9), *SHARPNESS))
+            shares = (beliefs.sum(axis=0) + n / (2 * k)) / (1.5 * n)
+            if change < SETTLED and abs(g - fitted) < 0.01:
+                break
+    return Groups(beliefs, g, float(item_terms + np.log1p(fitted * margins).sum()))
+
+
+@kernel
+def pass_messages(
+    members: Ints,
+    starts: Ints,
+    places: Ints,
+    cavities: Floats,
+    beliefs: Floats,
+    shares: Floats,
+    g: float,
+    margins: Floats,
+) -> tuple[float, float]:
+    """Update each item's belief and cavities in turn, and each comparison's expected margin.
+
+    Returns the mean change of a belief, and the items' part of the Bethe evidence.
+    """
+    n, k = beliefs.shape
+    width = members.shape[1]
+    belief = np.empty(k)
+    change = item_terms = 0.0
+    for item in range(n):
+        for c in range(k):
+            belief[c] = shares[c]
+        # An item's own cavities are not read in its turn, so they hold its messages meanwhile.
+        for at in range(starts[item], starts[item + 1]):
+            place = places[at]
+            row = place // 3 if width == 3 else place // 4
+            first = row * width
+            slot = place - first
+            if width == 3 or members[row, 3] < 0:
+                partner, left, right = first + (slot == 0), first, first + 2 - (slot == 2)
+                anchor, pull = slot == 0, -g if slot == 2 else g
+            else:
+                partner, left = first + (slot ^ 1), first + 2 - (slot & 2)
+                right, anchor, pull = left + 1, False, -g if slot & 2 else g
+            # An anchor's rival is the far item's cluster; otherwise it is the other pair's match.
+            match = np.float32(0.0)
+            for c in range(k):
+                match += cavities[left, c] * cavities[right, c]
+            base, against = 1 - pull * match * (not anchor), pull * anchor
+            for c in range(k):
+                message = base + pull * cavities[partner, c] - against * cavities[right, c]
+                cavities[place, c] = message
+                belief[c] *= message
+            if (starts[item + 1] - at) % 64 == 1:
+                total = 0.0
+                for c in range(k):
+                    total += belief[c]
+                for c in range(k):
+                    belief[c] = max(belief[c] / total, 1e-150)
+                item_terms += np.log(total)
+        for c in range(k):
+            change += abs(belief[c] - beliefs[item, c])
+            beliefs[item, c] = belief[c]
+            belief[c] = max(belief[c], 1e-12)  # keeps single precision clear of slow denormals
+        norms = 1.0
+        for at in range(starts[item], starts[item + 1]):
+            place = places[at]
+            total = 0.0
+            for c in range(k):
+                cavities[place, c] = np.float32(belief[c]) / cavities[place, c]
+                total += cavities[place, c]
+            scale = np.float32(1 / total)
+            for c in range(k):
+                cavities[place, c] *= scale
+            row = place // 3 if width == 3 else place // 4
+            if place == row * width:
+                margins[row] = (scale - 1) / g
+            norms *= total
+            if (starts[item + 1] - at) % 64 == 1:
+                item_terms += np.log(norms)
+                norms = 1.0
+    return change / n, item_terms

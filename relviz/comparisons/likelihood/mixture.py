@@ -1,0 +1,125 @@
+"""Clusters among points: a Gaussian mixture with a broad background for the outliers.
+
+Without the background, a few items that are like nothing else drag a cluster towards them, or take
+one over. Each cluster's size and shape are shrunk towards a common ball, so small ones stay sane.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+from scipy.special import entr, gammaln, softmax
+
+from relviz.comparisons.geometry import k_means, one_hot, principal_axes
+from relviz.core.arrays import Floats
+from relviz.core.progress import checkpoint
+
+# The strength of each prior, as a number of imagined items.
+ROUND_SHAPE = 60.0
+COMMON_SIZE = 15.0
+BACKGROUND_VARIANCE = 3.0  # times that of all the points
+FAR_SHARE = 0.08  # of the points start in the background
+PATIENCE = 3
+STARTS = 2
+ENT = 0.25
+BLUR = 0.02
+CUT = 0.03
+PR = 1
+
+
+class Mixture(NamedTuple):
+    """`weights` is items × clusters. `outlying` is each item's chance of being background."""
+
+    score: float
+    weights: Floats
+    outlying: Floats
+    catch_all: bool = False  # whether the last cluster is the background itself
+
+    @property
+    def k(self) -> int:
+        return int(self.weights.shape[1])
+
+    @property
+    def full(self) -> bool:
+        return len(np.unique(self.weights.argmax(axis=1))) == self.k
+
+
+def find_mixture(positions: Floats, k: int | None, most: int, rng: np.random.Generator) -> Mixture:
+    """The best mixture of `k` clusters, or of any number up to `most`."""
+    points = principal_axes(positions)
+    variances = points.var(axis=0)
+    points = points[:, : max(1, int((variances > CUT * variances.max()).sum()))]
+
+    def fits(clusters: int, background: bool, catch_all: bool = False) -> list[Mixture]:
+        starts = range(STARTS if clusters > 1 else 1)
+        return [fit_mixture(points, clusters, background, catch_all, rng) for _ in starts]
+
+    def best(options: list[Mixture]) -> Mixture:
+        return max(options, key=lambda fit: (fit.full, fit.score))
+
+    if k is not None:
+        # One of the k clusters may be "none of the others".
+        return best(fits(k, False) + fits(k, True) + (fits(k - 1, True, True) if k > 2 else []))
+    found = best(fits(1, False) + fits(1, True))
+    for clusters in range(2, most + 1):
+        if clusters > found.k + PATIENCE:
+            break
+        checkpoint(f"trying {clusters} clusters of the points")
+        found = best([found, *fits(clusters, False), *fits(clusters, True)])
+    return found
+
+
+def fit_mixture(
+    points: Floats, k: int, background: bool, catch_all: bool, rng: np.random.Generator
+) -> Mixture:
+    """Expectation-maximisation from k-means, for centred `points`."""
+    n, width = points.shape
+    remoteness = ((points - np.median(points, axis=0)) ** 2).sum(axis=1)
+    near = np.argsort(remoteness)[: max(k, int(n * (1 - FAR_SHARE * background)))]
+    labels = np.full(n, k)
+    labels[near] = k_means(points[near], k, rng)
+    weights, fit = one_hot(labels, k + background).T, -np.inf
+    broad = BACKGROUND_VARIANCE * (points**2).mean() + 1e-9
+    anywhere = -(points**2).sum(axis=1) / (2 * broad) - width / 2 * np.log(broad)
+    for _ in range(30):
+        sizes = weights[:k].sum(axis=1) + 1e-9
+        gaps = points - (weights[:k] @ points / sizes[:, None])[:, None]
+        covariances, balls = _shrunk((gaps * weights[:k, :, None]).mT @ gaps, sizes)
+        squares = np.einsum("cid,cid->ci", gaps @ np.linalg.inv(covariances), gaps)
+        logs = -(squares + np.linalg.slogdet(covariances)[1][:, None]) / 2
+        shares = np.append(sizes + n / (2 * k), weights[k:].sum(axis=1) + 0.5)
+        shares[:k] *= sizes.sum() / shares[:k].sum()
+        logs = np.vstack((logs, anywhere))[: len(shares)] + np.log(shares / shares.sum())[:, None]
+        weights = np.exp(logs - (top := logs.max(axis=0)))
+        weights /= (totals := weights.sum(axis=0))
+        fit, before = float((top + np.log(totals)).sum()), fit
+        if abs(fit - before) < 1e-3 * n:
+            break
+    outlying = weights[k:].sum(axis=0)
+    if not catch_all:  # an outlier leans to the nearest clusters, but not firmly
+        weights = weights[:k] + outlying * softmax(-(gaps**2).sum(axis=2) / (2 * broad), axis=0)
+    price = _price(covariances, balls, sizes, points.var(axis=0)) + background * np.log(n) / 2
+    return Mixture(float(fit - price - ENT * entr(weights).sum()), weights.T, outlying, catch_all)
+
+
+def _shrunk(scatters: Floats, sizes: Floats) -> tuple[Floats, Floats]:
+    """Each cluster's covariance, and the variance of the ball that it was shrunk towards."""
+    width = scatters.shape[1]
+    spreads = np.trace(scatters, axis1=1, axis2=2) / width
+    common = spreads.sum() / max(sizes.sum() - len(sizes), 0.5)
+    balls = (spreads + (COMMON_SIZE + 1) * common) / (sizes + COMMON_SIZE) + BLUR
+    imagined = ROUND_SHAPE * balls[:, None, None] * np.eye(width)
+    return (scatters + imagined) / (sizes + ROUND_SHAPE)[:, None, None], balls
+
+
+def _price(covariances: Floats, balls: Floats, sizes: Floats, overall: Floats) -> float:
+    """What the clusters' parameters cost in log evidence, by Laplace's approximation.
+
+    Unlike BIC, this charges little for a shape that the prior has all but fixed.
+    """
+    k, width = covariances.shape[:2]
+    axes = np.linalg.eigvalsh(covariances) / balls[:, None]
+    centres = np.log1p(sizes[:, None] * overall / balls[:, None]).sum() + PR * k * width
+    shapes = (width * (width + 1) / 2 - 1) * np.log1p(sizes / ROUND_SHAPE).sum()
+    unroundness = ROUND_SHAPE * (1 / axes - 1 + np.log(axes)).sum()
+    scales_and_shares = np.log1p(sizes / COMMON_SIZE).sum() + k * np.log(sizes.sum() + 1)
+    return float((centres + shapes + unroundness + scales_and_shares) / 2 - gammaln(k + 1))

@@ -1,0 +1,75 @@
+"""Comparisons from a CSV, Excel or Parquet file."""
+
+import os
+from collections.abc import Sequence
+from typing import Any
+
+import pandas as pd
+
+from relviz.core import answer_tables as tables
+from relviz.core.comparisons import Comparisons
+from relviz.core.errors import InputError
+from relviz.io.sheets import read_sheet
+
+
+def read_comparisons(
+    path: str | os.PathLike[str],
+    kind: str | None = None,
+    *,
+    items: Any = None,
+    columns: Sequence[str] | None = None,
+    header: bool | None = None,
+    **options: Any,
+) -> Comparisons:
+    """Read a file with a row per answer. Names stay as they were typed.
+
+    `kind`, `items` and `columns` are those of `Comparisons.from_table`, and `items` may be a file
+    too. `header` says whether the first row is one, where that cannot be told. The `options` are
+    `sheet`, `encoding` and `separator`.
+    """
+    cells = read_sheet(path, **options)
+    if cells.empty:
+        raise InputError(f"{os.fspath(path)} is empty. It takes a row for each answer.")
+    if header is None:
+        header = kind is None or columns is not None or _starts_with_header(cells)
+    if header:
+        cells = _under_header(cells)
+    return Comparisons.from_table(
+        cells,
+        kind,
+        items=None if items is None else _items(items),
+        columns=columns,
+        row_name=lambda at: f"Line {cells.index[at]}",
+    )
+
+
+def _starts_with_header(cells: pd.DataFrame) -> bool:
+    first, mentions = cells.iloc[0].tolist(), cells.iloc[1:].stack().value_counts()
+    if tables.recognise(first):
+        return True
+    if first != [str(number) for number in range(len(first))]:  # as pandas heads an array
+        if mentions.index.isin(first).any():
+            return False
+        if len(mentions) and (mentions == 1).sum() < 0.1 * mentions.sum():
+            return True  # real items come up again
+    raise InputError(
+        f"Line {cells.index[0]}, {first}, may be a header or an answer. "
+        "Give header=True or header=False."
+    )
+
+
+def _under_header(cells: pd.DataFrame) -> pd.DataFrame:
+    """The rows below the first, without the repeats of it that joined files have."""
+    first = cells.iloc[0]
+    return cells[(cells != first).any(axis=1)].set_axis(first.tolist(), axis=1)
+
+
+def _items(items: Any) -> pd.DataFrame:
+    """The table of items, with names as text like those in the file."""
+    if isinstance(items, str | os.PathLike):
+        cells = read_sheet(items)
+        if cells.empty or not tables.name_column(cells.iloc[0]):
+            raise InputError(f"{os.fspath(items)} needs a header with a column called 'name'.")
+        items = _under_header(cells).reset_index(drop=True)
+    table = tables.item_table(items)
+    return table.set_axis(table.index.astype(str))
