@@ -93,7 +93,10 @@ class Explorer(MethodView):
             method, options = _settings_shown(stage.result)
             traits.setdefault("detail", stage.detail)
         else:
-            traits["_datasets"] = [{"name": n, "title": t} for n, t in datasets.titles().items()]
+            traits["_datasets"] = [
+                {"name": name, "title": " ".join(datasets.load(name).notes)}
+                for name in datasets.names()
+            ]
         later = {f"selected_{side}": traits.pop(f"selected_{side}", []) for side in edits.SIDES}
         self._stage = stage and stage.at_detail(traits["detail"])
         super().__init__(METHODS, method or "blocks", options, **traits)
@@ -172,10 +175,10 @@ class Explorer(MethodView):
     # What the page asks for
 
     @action
-    def _edit(self, name: str, side: int, values: dict[str, Any], version: int) -> None:
+    def _edit(self, name: str, side: int, values: list[Any], version: int) -> None:
         if version != self._version:
             raise InputError("The clusters changed before that edit arrived. Please try it again.")
-        self._go(self._current.after(_EDITS[name], edits.SIDES[side], *values.values()))
+        self._go(self._current.after(_EDITS[name], edits.SIDES[side], *values))
 
     @action
     def _flip(self, row: int, column: int) -> None:

@@ -138,7 +138,7 @@ def test_a_long_search_shows_progress_and_can_be_stopped(lab):
 
 
 def test_zoom_and_pan_go_from_shades_to_named_cells(lab):
-    table = "relviz.datasets.diagonal_blocks(4, 500, 0.3, 0.01).relation"
+    table = "relviz.datasets.diagonal_blocks(4, (500, 500), density=0.3, noise=0.01).relation"
     view = Explorer(lab, f"view = relviz.explore({table})\nview")
     assert view.canvas.axes[0]["scale"] < 1
     assert view.canvas.colour(250, 250) not in (EMPTY, view.canvas.colour(250, 1750))

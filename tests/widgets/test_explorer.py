@@ -27,7 +27,7 @@ def ask(view, action, **arguments):
     view.wait()
 
 
-def edit(view, name, side=0, **values):
+def edit(view, name, side, *values):
     ask(view, "edit", name=name, side=side, values=values, version=view._scene["version"])
 
 
@@ -88,7 +88,7 @@ def test_bad_values_are_refused_at_once(table):
     view = explore(table)
     for name, value, cause in (
         ("exponent", -1, "above 0"),
-        ("method", "ruff", "Did you mean 'rough'"),
+        ("method", "rouhg", "Did you mean 'rough'"),
         ("selected_rows", ["c0"], "no 'c0'"),
         ("row_colors", pd.Series({"nobody": 1}), "cannot be aligned"),
     ):
@@ -111,11 +111,11 @@ def test_the_code_reproduces_every_kind_of_step(table):
     steps = [
         lambda: setattr(view, "detail", 1),
         lambda: ask(view, "flip", row=3, column=9),
-        lambda: edit(view, "move", items=[7, 8], to=None),
+        lambda: edit(view, "move", 0, [7, 8], None),
         lambda: ask(view, "flip", row=4, column=9),
-        lambda: edit(view, "rename", 1, cluster=0, name="it's\nmine"),
+        lambda: edit(view, "rename", 1, 0, "it's\nmine"),
         lambda: setattr(view, "detail", -1),
-        lambda: edit(view, "split", 1, cluster=0),
+        lambda: edit(view, "split", 1, 0),
         lambda: ask(view, "refine"),
         lambda: setattr(view, "method", "rough"),
         lambda: view.set_state({"_rows": list(range(12))}),
@@ -141,7 +141,7 @@ def test_flipped_cells_outlast_a_new_search(table):
 def test_an_edit_meant_for_other_clusters_is_refused(table):
     view = explore(table)
     version, view.detail = view._scene["version"], -1
-    ask(view, "edit", name="join", side=0, values={"cluster": 0, "other": 1}, version=version)
+    ask(view, "edit", name="join", side=0, values=[0, 1], version=version)
     assert "changed" in view._error and view.result.edits == ()
 
 

@@ -49,12 +49,18 @@ export class Frame {
 
   /** @param {HTMLElement} host */
   constructor(host) {
-    // The attribute keeps JupyterLab's one-key shortcuts from taking keys meant for the view.
-    this.element = h("div", { class: "rv", "data-lm-suppress-shortcuts": true });
-    // Every host sets a text colour. This inherits it, and its transition tells of each change.
-    this.probe = h("span", { class: "rv-probe", ontransitionend: () => this.#refresh() });
+    this.element = h("div", { class: "rv" });
+    keepKeys(this.element, this.#closed.signal);
+    // Every host sets a text colour, and this inherits it. Its transition tells of a new colour,
+    // and its animation of being shown again, as JupyterLab hides all while it changes themes.
+    const refresh = () => this.#refresh();
+    this.probe = h("span", {
+      class: "rv-probe",
+      ontransitionend: refresh,
+      onanimationend: refresh,
+    });
     host.append(this.probe, this.element);
-    this.resizes = new ResizeObserver(() => this.#refresh());
+    this.resizes = new ResizeObserver(refresh);
     this.resizes.observe(this.probe);
     this.#watchDensity();
   }
@@ -96,6 +102,25 @@ export class Frame {
       options,
     );
   }
+}
+
+/**
+ * Keep a notebook's one-key shortcuts from taking what is typed in `view`. Notebook 7 looks at a
+ * key before the view does, and only a mark on the focused element itself holds it back.
+ * @param {HTMLElement} view
+ * @param {AbortSignal} signal
+ */
+function keepKeys(view, signal) {
+  /** @param {KeyboardEvent} event */
+  const isOurs = ({ key, ctrlKey, metaKey, shiftKey }) =>
+    !ctrlKey && !metaKey && !(key === "Enter" && shiftKey);
+  /** @param {KeyboardEvent} event */
+  const mark = (event) => {
+    if (!(event.target instanceof Element) || !view.contains(event.target)) return;
+    event.target.toggleAttribute("data-lm-suppress-shortcuts", isOurs(event));
+  };
+  addEventListener("keydown", mark, { capture: true, signal });
+  view.addEventListener("keydown", (event) => isOurs(event) && event.stopPropagation());
 }
 
 /** @param {string} colour in any CSS notation */

@@ -6,7 +6,7 @@ import { button, counted, fill, h, iconButton, percent } from "../common/dom.js"
 /** @import { Matrix } from "../matrix/matrix.js" */
 
 /**
- * @typedef {(name: string, side: number, values: Record<string, unknown>) => void} Edit
+ * @typedef {(name: string, side: number, values: unknown[]) => void} Edit
  * @typedef {object} Part the selection on one side, from widgets/selection.py
  * @property {number} count
  * @property {string[]} members the first few
@@ -66,13 +66,13 @@ function section(side, matrix, edit) {
   let cluster = 0;
   const text = h("div");
   const name = h("input", { type: "text", placeholder: "Name", "aria-label": "Name" });
-  name.onchange = () => edit("rename", side, { cluster, name: name.value });
+  name.onchange = () => edit("rename", side, [cluster, name.value]);
   const join = h("select", { "aria-label": "Join with" });
-  join.onchange = () => edit("join", side, { cluster, other: Number(join.value) });
+  join.onchange = () => edit("join", side, [cluster, Number(join.value)]);
   const move = h("select", { "aria-label": "Move to" });
   move.onchange = () => {
     const to = move.value === "new" ? null : Number(move.value);
-    edit("move", side, { items: [...matrix.chosen[side]], to });
+    edit("move", side, [[...matrix.chosen[side]], to]);
   };
   const [earlier, later] = [-1, 1].map((step) =>
     iconButton(
@@ -80,10 +80,10 @@ function section(side, matrix, edit) {
       side
         ? `m${8 - 2 * step} 4 ${4 * step} 4 ${-4 * step} 4`
         : `m4 ${8 - 2 * step} 4 ${4 * step} 4 ${-4 * step}`,
-      () => edit("reorder", side, { cluster, to: cluster + step }),
+      () => edit("reorder", side, [cluster, cluster + step]),
     ),
   );
-  const split = button("Split", () => edit("split", side, { cluster }));
+  const split = button("Split", () => edit("split", side, [cluster]));
   const order = h("div", { class: "rv-joined" }, earlier, later);
   const whole = h("div", { class: "rv-group" }, name, order, join, split);
   const element = h(

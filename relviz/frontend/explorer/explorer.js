@@ -24,7 +24,7 @@ export function render({ model, el }) {
   const frame = new Frame(el);
   const flipping = h("input", { type: "checkbox", role: "switch" });
 
-  /** @type {(name: string, side: number, values: Record<string, unknown>) => void} */
+  /** @type {(name: string, side: number, values: unknown[]) => void} */
   const edit = (name, side, values) =>
     kernel.ask("edit", { name, side, values, version: kernel.get("_scene").version });
   /** @param {number[][]} items */
@@ -34,8 +34,8 @@ export function render({ model, el }) {
   };
   const viewer = new Viewer(frame, {
     select,
-    move: (side, items, to) => edit("move", side, { items, to }),
-    reorder: (side, cluster, to) => edit("reorder", side, { cluster, to }),
+    move: (side, items, to) => edit("move", side, [items, to]),
+    reorder: (side, cluster, to) => edit("reorder", side, [cluster, to]),
     press(row, column) {
       if (flipping.checked) kernel.ask("flip", { row, column });
       return flipping.checked;
