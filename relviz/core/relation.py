@@ -183,7 +183,7 @@ class Relation:
         It stays homogeneous if both sides take the same items in the same order.
         """
         height, width = self.shape
-        r, c = _positions(rows, height, "rows"), _positions(columns, width, "columns")
+        r, c = positions(rows, height, "rows"), positions(columns, width, "columns")
         check_shape(len(r), len(c))
         return self.replace(
             matrix=canonical(self.matrix[r][:, c]),
@@ -233,7 +233,7 @@ class Relation:
         return draft
 
 
-def _positions(chosen: Any, count: int, side: str) -> Ints:
+def positions(chosen: Any, count: int, side: str) -> Ints:
     everything = np.arange(count)
     if chosen is None or isinstance(chosen, slice):
         return everything[chosen or slice(None)]

@@ -1,6 +1,7 @@
 """The cells of a CSV, TSV, Excel or Parquet file, before anyone says what they mean."""
 
 import os
+from typing import Any
 
 import pandas as pd
 
@@ -37,8 +38,19 @@ def read_sheet(
         return grid.frame(grid.width)
 
 
+def first_row(path: str | os.PathLike[str], **options: Any) -> list[str]:
+    """The header of a sheet, or its first row. It takes the options of `read_sheet`."""
+    with opened(path) as file:
+        if file.suffix in PARQUET:
+            return [*map(str, read_parquet(file).columns)]
+        return without_margins(read_grid(file, **options)).row(0)
+
+
 def read_grid(
-    file: File, sheet: str | int | None, encoding: str | None, separator: str | None
+    file: File,
+    sheet: str | int | None = None,
+    encoding: str | None = None,
+    separator: str | None = None,
 ) -> Grid:
     if file.suffix in _FOREIGN:
         raise InputError(f"relviz does not read {file.suffix} files. Save it as .xlsx or .csv.")

@@ -15,6 +15,7 @@ from relviz.core.intake.words import Kind, Parsed
 from relviz.core.methods import Parameter
 from relviz.core.wording import counted
 
+BLANKS_ARE_NO = "Blank cells are no."
 THRESHOLD = Parameter(
     "threshold", "number", None, "Values from this one up are yes. 0 is always no.", low=0
 )
@@ -43,6 +44,8 @@ def from_dense(cells: Parsed, rules: Rules) -> Draft:
     filled = _compress(numbers, (numbers != 0) & ~gaps)
     gap_count = np.count_nonzero(gaps)
     zeros = numbers.size - filled.nnz - gap_count
+    if zeros and rules.threshold is None and (filled.data < 0).any():
+        _require_counts(filled.data, has_no=True)  # beside 0, -1 may well mean "not known"
     draft = _decide(filled, rules, has_no=zeros > 0 or (gap_count > 0 and rules.missing == "no"))
     if not gap_count or rules.missing == "no":
         return draft
@@ -51,7 +54,7 @@ def from_dense(cells: Parsed, rules: Rules) -> Draft:
     blanks, noes = np.count_nonzero(blank), zeros + filled.nnz - draft.matrix.nnz
     if rules.missing is None and blanks and not noes:
         gaps = gaps & ~blank
-        draft.notes.append("Blank cells are no.")
+        draft.notes.append(BLANKS_ARE_NO)
     elif rules.missing is None and blanks > noes:
         raise InputError(
             f"The table has {counted(int(blanks), 'blank cell')}, and only {noes:,} that say no. "

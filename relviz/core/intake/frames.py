@@ -70,7 +70,7 @@ def from_table(
     if index is None and not has_row_names(frame) and first < frame.shape[1] - 1:
         role = None if first in expanded else _role_of_first(frame.iloc[:, first:])
         title = f"The column {frame.columns[first]!r}" if has_header(frame) else "The first column"
-        if role == "names":
+        if role == "names" and (categorical is not True or frame.iloc[:, first].is_unique):
             naming = [first]
         elif role == "classes" and categorical is not True:
             labels.insert(0, first)
@@ -136,7 +136,7 @@ def _role_of_first(frame: pd.DataFrame) -> str | None:
         return "names"
     if kinds is not None and TOTAL.fullmatch(str(column.iloc[-1])):
         numbers, frame = numbers[:-1], frame.iloc[:-1, :-1]
-    if is_binary(numbers) or (numbers % 1 != 0).any():
+    if is_binary(numbers) or (numbers != np.floor(numbers)).any():
         return None
     if str(header).lower() == "id":
         return "names"

@@ -49,7 +49,7 @@ def looks_like_pairs(frame: pd.DataFrame, rules: Rules) -> bool | None:
         return (plain or None) and (named_rows or not is_binary(parse(first).numbers) or announced)
 
     numbers = parse(frame.iloc[:, int(named_rows) : 2]).numbers
-    if (numbers % 1 > 0).any() or (numbers < 0).any() or is_binary(numbers):
+    if (numbers > np.floor(numbers)).any() or (numbers < 0).any() or is_binary(numbers):
         return False
     many_zeros = (numbers == 0).mean() >= 0.2  # counts are often 0, and identifiers seldom
     if announced and not (many_zeros and first.is_unique):

@@ -125,4 +125,4 @@ def header_words(header: Any) -> list[str]:
     """The words of a header, without numbers and single letters."""
     if not isinstance(header, str):
         return []
-    return [word.lower() for word in re.findall(r"[A-Z]?[a-z]{2,}|[A-Z]{2,}(?![a-z])|Id", header)]
+    return [word.lower() for word in re.findall(r"[A-Za-z][a-z]+|[A-Z]{2,}(?![a-z])", header)]

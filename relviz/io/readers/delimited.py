@@ -30,7 +30,7 @@ def read_delimited(file: File, encoding: str | None, separator: str | None) -> G
     if not isinstance(separator, str) or len(separator.encode()) != 1 or separator in '"\r\n':
         raise InputError(f"separator takes one character, such as ';', not {separator!r}.")
     if separator != " " and any(f'{separator} "' in line for line in sample):
-        text = re.sub(rf'{re.escape(separator)} +"(?!")', f'{separator}"', text)
+        text = re.sub(rf'(?m)(^|{re.escape(separator)}) +"(?!"[^{separator}\r\n])', r'\1"', text)
     if separator == " " and "\t" in text:
         text = text.replace("\t", " ")
     widths = Counter(len(cells) for cells in _split(sample, separator, keep_spaces=True))
@@ -70,7 +70,7 @@ def _find_separator(sample: list[str], suffix: str) -> str:
     cells = [cell for line in sample for cell in line.split()]
     if sum(cell.isdecimal() for cell in cells) >= 0.7 * len(cells):
         return " "
-    if suffix in (".csv", ".tsv") and fit(" ")[1] < 0.8:
+    if suffix in (".csv", ".tsv") and (share or fit(" ")[1] < 0.8):
         return best
     return " " if not share or fit(" ")[1] >= 0.8 else best
 

@@ -174,7 +174,7 @@ def read_pairs(grid: Grid, options: Options) -> Draft:
     draft.notes += notes
 
     homogeneous, symmetric = options.homogeneous, options.symmetric
-    said = " ".join(cell for comment in grid.comments for cell in comment).lower()
+    said = " ".join(cell for comment in grid.comments for cell in comment).strip().lower()
     # The conventions of the SNAP and KONECT collections.
     if homogeneous is None and re.search(r"^bip |\bbipartite\b", said):
         homogeneous = False

@@ -6,7 +6,7 @@ import numpy as np
 
 from relviz.core.arrays import Flags
 from relviz.core.errors import InputError
-from relviz.core.intake.words import Kind, is_binary, meaning
+from relviz.core.intake.words import Kind, is_binary, is_text, meaning
 from relviz.io.readers.grid import BLANK, Grid
 
 _MOST_TITLE_LINES = 12
@@ -19,20 +19,38 @@ def without_margins(grid: Grid, *, baskets: bool = False) -> Grid:
         raise InputError("There are no data, only empty lines or comments.")
     grid = _without_empty_columns(grid)
     start, stop = _title_lines(grid), len(grid) - _footnote_lines(grid)
-    if (start, stop) == (0, len(grid)) or start >= stop:
+    body = grid.between(start, stop) if start < stop else grid
+    only_body_padded = np.ptp(body.lengths) == 0 < np.ptp(grid.lengths)
+    if baskets or start >= stop or (not only_body_padded and is_ragged(body)):
+        start, stop = _between_empty_lines(grid)
+    if (start, stop) == (0, len(grid)):
         return grid
-    if baskets or is_ragged(grid.between(start, stop)):
-        # Only an empty line sets a title apart from baskets.
-        gaps = (np.flatnonzero(np.diff(grid.lines) > 1) + 1).tolist()
-        start = gaps[0] if 0 < len(gaps) <= 2 and gaps[0] <= start and _is_prose(grid, 0) else 0
-        last = gaps[-1] if 0 < len(gaps) <= 2 else -1
-        stop = last if last >= stop and _is_prose(grid, last) else len(grid)
     notes = [
         f"Line {grid.lines[at]} ({next(filter(None, grid.row(at)))[:40]!r}) is left out as a {kind}."
         for kind, rows in (("title", range(start)), ("footnote", range(stop, len(grid))))
         for at in rows
     ]
     return _without_empty_columns(grid.between(start, stop)).noting(*notes)
+
+
+def _between_empty_lines(grid: Grid) -> tuple[int, int]:
+    """Where baskets begin and end. Only an empty line sets a title or a footnote apart."""
+    gaps = (np.flatnonzero(np.diff(grid.lines) > 1) + 1).tolist()
+    if not gaps or len(gaps) > max(len(grid) / 3, 2):
+        return 0, len(grid)
+    mentions = np.bincount(grid.codes + 1)
+
+    def is_remark(at: int) -> bool:
+        cells = grid.codes[grid.starts[at] : grid.starts[at + 1]]
+        if (mentions[cells[cells != BLANK] + 1] > 1).any() or not is_text(grid.text(cells)):
+            return False
+        return bool(grid.filled[at] == 1) or _is_prose(grid, at)
+
+    title, footnote = range(gaps[0]), range(gaps[-1], len(grid))
+    start = gaps[0] if len(title) <= min(4, len(grid) / 2) and all(map(is_remark, title)) else 0
+    if start < gaps[-1] and len(footnote) <= 4 and all(map(is_remark, footnote)):
+        return start, gaps[-1] if _is_prose(grid, gaps[-1]) else len(grid)
+    return start, len(grid)
 
 
 def is_ragged(grid: Grid) -> bool:
@@ -77,6 +95,8 @@ def _without_comments(grid: Grid) -> Grid:
         has_cells = all(meaning(cell)[1] != Kind.TEXT for cell in rest)
         is_name = at > top and not spaced[at]
         comment[at] = not ((has_cells and (any(rest) or is_name)) or (is_name and any(rest)))
+    if np.ptp(grid.lengths[~marked]) > 0:  # among lists, a single word is an item
+        comment[top:] &= (spaced | np.append(grid.words.str.contains(" "), False)[first])[top:]
     above = [grid.row(at) for at in range(top) if comment[at]]
     comments = tuple((row[0].lstrip("#%/ "), *row[1:]) for row in above)
     return replace(grid.rows_where(~comment), comments=comments)
@@ -104,7 +124,7 @@ def _title_lines(grid: Grid) -> int:
             (len(cells) == 1 and (width > 2 or grid.reach[at] == 1) and width > 1)
             or (apart and (len(cells) < width - 1 or len(cells) > width or ":" in cells[0]))
             or (len(cells) <= 2 and len(cells) < width - 1)
-            or ":" in cells[0][-1]
+            or (cells[0].endswith(":") and len(cells) <= 2)
             or (len(cells) > width and _is_prose(grid, at))
         ):
             count = at + 1
@@ -124,7 +144,7 @@ def _footnote_lines(grid: Grid) -> int:
         if meaning(cells[0])[1] != Kind.TEXT or _has_answers(cells[1:]):
             break
         short = len(cells) == 1 or len(cells) < grid.filled[0] - 1
-        if not (short or cells[0].endswith(":")):
+        if not short:
             break
         # A gap means nothing in a file that is full of them.
         apart = grid.lines[at] > grid.lines[at - 1] + 1 == grid.lines[at - 2] + 2
