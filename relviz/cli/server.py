@@ -1,0 +1,53 @@
+"""The explorer as a page of its own, served by Voilà on loopback and behind a token."""
+
+import json
+import os
+import sys
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+# The notebook is the same for every file. What to open reaches its kernel as data.
+REQUEST = "RELVIZ_EXPLORE"
+_NOTEBOOK = {
+    "nbformat": 4,
+    "nbformat_minor": 5,
+    "metadata": {
+        "title": "relviz",
+        "kernelspec": {"name": "relviz", "display_name": "relviz", "language": "python"},
+    },
+    "cells": [
+        {
+            "id": "explorer",
+            "cell_type": "code",
+            "source": "from relviz.cli.commands import view\n\nview()",
+            "metadata": {},
+            "outputs": [],
+            "execution_count": None,
+        }
+    ],
+}
+
+
+def serve(request: dict[str, Any], port: int, browser: bool) -> None:
+    """Serve until interrupted. Voilà prints the address, with the token."""
+    from voila.app import Voila
+
+    with TemporaryDirectory(prefix="relviz-") as scratch:
+        # Voilà serves files from beside its notebook, so that has a folder to itself.
+        notebook = Path(scratch, "page", "relviz.ipynb")
+        _write(notebook, _NOTEBOOK)
+        # A kernel of our own, since the user's "python3" may be another environment.
+        launch = [sys.executable, "-m", "ipykernel_launcher", "-f", "{connection_file}"]
+        kernel = {"argv": launch, "display_name": "relviz", "language": "python"}
+        _write(Path(scratch, "kernels", "relviz", "kernel.json"), kernel)
+        paths = filter(None, [scratch, os.environ.get("JUPYTER_PATH")])
+        os.environ["JUPYTER_PATH"] = os.pathsep.join(paths)
+        os.environ[REQUEST] = json.dumps({**request, "folder": str(Path.cwd())})
+        flags = ["--Voila.ip=127.0.0.1", "--Voila.auto_token=True", f"--port={port}"]
+        Voila.launch_instance([str(notebook), *flags, f"--Voila.open_browser={browser}"])
+
+
+def _write(path: Path, content: dict[str, Any]) -> None:
+    path.parent.mkdir(parents=True)
+    path.write_text(json.dumps(content), encoding="utf-8")

@@ -1,0 +1,194 @@
+"""scikit-learn estimators, with the interface of its own biclustering."""
+
+from typing import Any, ClassVar, Self
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+from sklearn.base import BaseEstimator, BiclusterMixin
+from sklearn.utils.validation import check_is_fitted, check_random_state, validate_data
+
+from relviz.api import decompose
+from relviz.core.arrays import Flags, Ints
+from relviz.core.decomposition import Decomposition
+from relviz.core.errors import InputError
+from relviz.core.intake.cells import BLANKS_ARE_NO
+from relviz.core.intake.limits import check_entries
+from relviz.core.relation import Relation
+from relviz.core.scores import block_sums, membership
+from relviz.relations.methods import METHODS
+
+_CHUNK_CELLS = 4_000_000
+
+
+class _Biclustering(BiclusterMixin, BaseEstimator):  # type: ignore[misc]
+    """Every pair of a row cluster and a column cluster is a bicluster, as in a checkerboard."""
+
+    _method: ClassVar[str]
+    threshold: float | None
+    missing: str | None
+    homogeneous: bool | None
+
+    def fit(self, X: Any, y: Any = None) -> Self:
+        """Cluster a numeric array, frame or sparse matrix, or a `Relation`. `y` is ignored."""
+        relation = self._relation(X, reset=True, threshold=self.threshold, missing=self.missing)
+        names = {parameter.name for parameter in METHODS[self._method].parameters}
+        settings = {name: value for name, value in self.get_params().items() if name in names}
+        if "random_state" in settings and not isinstance(
+            seed := settings["random_state"], int | np.integer
+        ):
+            settings["random_state"] = check_random_state(seed).randint(2**31 - 1)
+        relation = _of_kind(relation, self.homogeneous)
+        self.result_: Decomposition = decompose(relation, self._method, **settings)
+        self.row_labels_ = self.result_.row_clusters.to_numpy(copy=True)
+        self.column_labels_ = self.result_.column_clusters.to_numpy(copy=True)
+        # New rows are read as these were, although one row alone cannot tell what a blank means.
+        blanks_were_no = BLANKS_ARE_NO in relation.notes
+        self._missing = self.missing or ("no" if blanks_were_no else "unknown")
+        return self
+
+    def fit_predict(self, X: Any, y: Any = None) -> Ints:
+        """The cluster of each row of `X`."""
+        return self.fit(X).row_labels_
+
+    def predict(self, X: Any) -> Ints:
+        """The fitted row cluster under which each row is likeliest; -1 if it is all unknown."""
+        check_is_fitted(self)
+        new = self._relation(X, reset=False, threshold=self.threshold or 0, missing=self._missing)
+        return _assign(self.result_, new)
+
+    @property
+    def rows_(self) -> Flags:
+        """Biclusters × rows. The bicluster of row cluster r and column cluster c is r·k[1] + c."""
+        check_is_fitted(self)
+        height, width = self.result_.k
+        return _indicators(self.row_labels_, np.repeat(np.arange(height), width))
+
+    @property
+    def columns_(self) -> Flags:
+        """Biclusters × columns."""
+        check_is_fitted(self)
+        height, width = self.result_.k
+        return _indicators(self.column_labels_, np.tile(np.arange(width), height))
+
+    def _relation(self, X: Any, reset: bool, **rules: Any) -> Relation:
+        if isinstance(X, Relation):
+            if reset:
+                self.n_features_in_ = X.shape[1]
+                vars(self).pop("feature_names_in_", None)
+            elif not X.columns.equals(self.result_.relation.columns):
+                raise InputError("New rows need the fitted columns, in the same order.")
+            return Relation(X, threshold=self.threshold, missing=self.missing)
+        finite = "allow-nan" if METHODS[self._method].handles_unknown else True
+        cells = validate_data(self, X, reset=reset, accept_sparse="csr", ensure_all_finite=finite)
+        names = {"rows": X.index, "columns": X.columns} if isinstance(X, pd.DataFrame) else {}
+        plain = Relation(cells, layout="table", **rules)
+        return plain.replace(**names, annotations=pd.DataFrame(index=X.index)) if names else plain
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.sparse = True
+        tags.input_tags.allow_nan = METHODS[self._method].handles_unknown
+        return tags
+
+
+class BlockBiclustering(_Biclustering):
+    """The default method: the clusters that describe the table in the fewest bits.
+
+    The parameters are those of `relviz.decompose` and `relviz.Relation`. After `fit`, `result_`
+    is the whole `Decomposition`, and `row_labels_`, `column_labels_`, `rows_`, `columns_` and
+    `biclusters_` are as in `sklearn.cluster.SpectralBiclustering`.
+    """
+
+    _method = "blocks"
+
+    def __init__(
+        self,
+        k: int | tuple[int, int] | None = None,
+        *,
+        correct_degrees: bool = False,
+        n_init: int = 1,
+        homogeneous: bool | None = None,
+        threshold: float | None = None,
+        missing: str | None = None,
+        random_state: Any = 0,
+    ) -> None:
+        self.k = k
+        self.correct_degrees = correct_degrees
+        self.n_init = n_init
+        self.homogeneous = homogeneous
+        self.threshold = threshold
+        self.missing = missing
+        self.random_state = random_state
+
+
+class RoughBiclustering(_Biclustering):
+    """Aszalós's method, with the same attributes as `BlockBiclustering`."""
+
+    _method = "rough"
+
+    def __init__(
+        self,
+        exponent: float | str = 0.2,
+        *,
+        coefficient: str = "auto",
+        tolerance: float | str = 0.0,
+        empty: str = "alike",
+        homogeneous: bool | None = None,
+        threshold: float | None = None,
+        missing: str | None = None,
+    ) -> None:
+        self.exponent = exponent
+        self.coefficient = coefficient
+        self.tolerance = tolerance
+        self.empty = empty
+        self.homogeneous = homogeneous
+        self.threshold = threshold
+        self.missing = missing
+
+
+def _of_kind(relation: Relation, homogeneous: bool | None) -> Relation:
+    """Labels go by position here, so columns must not move to line up with the rows."""
+    if homogeneous is None:
+        return relation
+    settled = Relation(relation, homogeneous=homogeneous)
+    if settled.shape != relation.shape or (settled.matrix != relation.matrix).nnz:
+        raise InputError(
+            "homogeneous=True needs the columns in the order of the rows. Reorder them, or fit "
+            "relviz.Relation(X, homogeneous=True), which does."
+        )
+    return settled
+
+
+def _indicators(labels: Ints, clusters: Ints) -> Flags:
+    check_entries(len(labels) * len(clusters))
+    return np.asarray(clusters[:, None] == labels)
+
+
+def _assign(result: Decomposition, new: Relation) -> Ints:
+    """Each cell is a coin with its block's density, and a larger cluster is likelier.
+
+    Where clusters are patterns, each one of a row instead picks a column cluster.
+    """
+    rows, columns = result.row_clusters.to_numpy(), result.column_clusters.to_numpy()
+    labels = np.full(new.shape[0], -1)
+    if not min(result.k):
+        return labels
+    check_entries(result.k[0] * result.k[1])
+    heights, widths = (np.bincount(side[side >= 0]) for side in (rows, columns))
+    ones, gaps = (
+        block_sums(c, rows, columns).toarray()
+        for c in (result.relation.matrix, result.relation.unknown)
+    )
+    chance = (ones + 0.5) / (np.outer(heights, widths) - gaps + 1)
+    hit, miss = np.log(chance), np.log1p(-chance)
+    if result.settings.get("correct_degrees"):
+        hit, miss = hit - np.log(chance @ widths)[:, None], np.zeros_like(miss)
+    base = np.log(heights) + miss @ widths
+    yes, unknown = (sparse.csr_array(c @ membership(columns)) for c in (new.matrix, new.unknown))
+    step = max(_CHUNK_CELLS // len(heights), 1)
+    for start in range(0, len(labels), step):
+        part = slice(start, start + step)
+        labels[part] = (base + yes[part] @ (hit - miss).T - unknown[part] @ miss.T).argmax(axis=1)
+    labels[unknown.sum(axis=1) == widths.sum()] = -1
+    return labels

@@ -1,0 +1,117 @@
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import relviz
+from relviz.cli import commands, main
+from relviz.comparisons.methods import METHODS as COMPARISON_METHODS
+from relviz.relations.methods import METHODS as RELATION_METHODS
+
+
+@pytest.fixture
+def run(tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    relviz.datasets.load("southern_women").to_frame().to_csv("women.csv")
+    Path("edges.txt").write_text("1 2\n2 3\n3 1\n3 4\n")
+    triplets = [
+        (a, b, c) for a, b, c in np.ndindex(8, 8, 8) if a != b and a // 4 == b // 4 != c // 4
+    ]
+    pd.DataFrame(triplets, columns=["anchor", "near", "far"]).to_csv("answers.csv", index=False)
+
+    def run(line):
+        status = main(line.split())
+        return status, *capsys.readouterr()
+
+    return run
+
+
+def test_decompose_prints_the_summary_and_writes_each_output(run):
+    status, out, err = run("decompose women.csv -k 2,3 -o a.csv -o a.relviz")
+    expected = relviz.decompose("women.csv", k=(2, 3))
+    assert (status, err) == (0, "")
+    assert "Read as a table" in out
+    assert expected.summary() in out
+    assert relviz.load("a.relviz").row_clusters.equals(expected.row_clusters)
+    assert "Evelyn" in Path("a.csv").read_text(encoding="utf-8")
+    assert expected.summary() in run("decompose a.relviz")[1]
+
+
+def test_a_bundled_set_has_its_own_settings(run):
+    run("decompose figure6 -o a.relviz")
+    assert relviz.load("a.relviz").entropy == 0
+    run("decompose figure6 --exponent 0.2 -o a.relviz")
+    assert relviz.load("a.relviz").k == (2, 2)
+    assert run("decompose figure6 --method blocks")[0] == 0
+
+
+def test_cluster(run):
+    assert run("cluster answers.csv -k 2 -o a.relviz")[0] == 0
+    clusters = relviz.load("a.relviz").clusters.sort_index().tolist()
+    assert clusters in ([0] * 4 + [1] * 4, [1] * 4 + [0] * 4)
+    assert run("cluster a.relviz -k 1 -o b.relviz")[0] == 0
+    assert relviz.load("b.relviz").k == 1
+
+
+@pytest.mark.parametrize(
+    ("line", "message"),
+    [
+        ("decompose absent.csv", "no file 'absent.csv'"),
+        ("decompose edges.txt", "Pass --homogeneous if .* --no-homogeneous if"),
+        ("decompose women.csv -k 2.5", "k takes a whole number"),
+        ("decompose women.csv --method ruogh", "Did you mean 'rough'"),
+        ("decompose women.csv --exponent 3", "no parameter 'exponent'"),
+        ("decompose women.csv -o a.docx", "Choose from"),
+        ("decompose women.csv -o nowhere/a.png", "no folder"),
+        ("decompose women.csv -o ./women.csv", "overwrite the input"),
+        ("decompose .", "cannot be opened"),
+        ("decompose absent.relviz", "absent.relviz"),
+        ("decompose zoo --threshold 2", "read already"),
+        ("explore edges.txt", "--homogeneous"),
+        ("explore answers.csv --method rough", "no method 'rough'"),
+        ("notebooks women.csv", "women.csv"),
+    ],
+)
+def test_an_error_is_one_line(run, line, message):
+    status, _, err = run(line)
+    assert status == 1
+    assert re.fullmatch(f"relviz: .*{message}.*\n", err)
+
+
+def test_the_option_that_a_message_names_is_the_cure(run):
+    assert "4 × 4" in run("decompose edges.txt --homogeneous")[1]
+    assert "3 × 4" in run("decompose edges.txt --no-homogeneous")[1]
+
+
+@pytest.mark.parametrize(
+    ("command", "methods"), [("decompose", RELATION_METHODS), ("cluster", COMPARISON_METHODS)]
+)
+def test_help_lists_every_method_and_parameter(capsys, command, methods):
+    with pytest.raises(SystemExit):
+        main([command, "--help"])
+    text = capsys.readouterr().out
+    for method in methods.values():
+        assert f"  {method.name} " in text
+        for parameter in method.parameters:
+            assert parameter.kind == "function" or f"--{parameter.name.replace('_', '-')}" in text
+
+
+def test_notebooks_never_overwrites(run, tmp_path, monkeypatch):
+    for folder, names in {"course": "ab", "mine": "a"}.items():
+        Path(folder).mkdir()
+        for name in names:
+            Path(folder, f"{name}.ipynb").write_text(folder)
+    monkeypatch.setattr(commands, "bundled", lambda _: tmp_path / "course")
+    assert "Kept" in run("notebooks mine")[1]
+    assert [path.read_text() for path in sorted(Path("mine").iterdir())] == ["mine", "course"]
+
+
+def test_a_pipe_gets_no_progress_and_may_be_ascii(run, monkeypatch):
+    monkeypatch.setenv("PYTHONIOENCODING", "ascii")
+    done = subprocess.run([sys.executable, "-m", "relviz", "decompose", "zoo"], capture_output=True)
+    assert (done.returncode, done.stderr) == (0, b"")
+    assert done.stdout.startswith(b"Relation: 101")

@@ -1,0 +1,67 @@
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn.metrics import adjusted_rand_score, consensus_score
+from sklearn.utils.estimator_checks import parametrize_with_checks
+
+import relviz
+from relviz.datasets import diagonal_blocks, planted_blocks
+from relviz.estimators import BlockBiclustering, RoughBiclustering
+from relviz.relations.methods import METHODS
+
+BOTH = pytest.mark.parametrize("estimator", [BlockBiclustering, RoughBiclustering])
+
+
+# The checks feed real numbers, which need a threshold.
+@parametrize_with_checks([BlockBiclustering(threshold=0.5), RoughBiclustering(threshold=0.5)])
+def test_scikit_learns_checks(estimator, check):
+    check(estimator)
+
+
+@BOTH
+def test_the_parameters_are_those_of_the_method(estimator):
+    table = {
+        p.name: p.default for p in METHODS[estimator._method].parameters if p.kind != "function"
+    }
+    assert estimator().get_params() == table | dict.fromkeys(
+        ["homogeneous", "threshold", "missing"]
+    )
+
+
+@BOTH
+def test_biclusters_agree_with_the_planted_ones(estimator):
+    relation, rows, columns = diagonal_blocks(3, (8, 6), density=1.0)
+    model = estimator().fit(relation.matrix)
+    pairs = [(r, c) for r in range(3) for c in range(3)]
+    truth = [rows == r for r, _ in pairs], [columns == c for _, c in pairs]
+    assert consensus_score(model.biclusters_, tuple(map(np.array, truth))) == 1
+    assert model.get_submatrix(0, relation.matrix.toarray()).shape == model.get_shape(0) == (8, 6)
+
+
+@pytest.mark.parametrize("correct_degrees", [False, True])
+def test_new_rows_join_their_planted_clusters(correct_degrees):
+    relation, rows, _ = planted_blocks()
+    model = BlockBiclustering(correct_degrees=correct_degrees).fit(relation.matrix[:200])
+    labels = np.append(model.row_labels_, model.predict(relation.matrix[200:]))
+    assert adjusted_rand_score(rows, labels) > 0.95
+
+
+def test_new_rows_are_read_as_the_fitted_ones_were():
+    cells = np.kron(np.eye(2), np.ones((6, 6)))
+    gaps = np.full((1, 12), np.nan)
+    assert BlockBiclustering().fit(cells).predict(gaps) == [-1]
+    assert BlockBiclustering().fit(np.where(cells, 1, np.nan)).predict(gaps) != [-1]
+
+
+def test_a_frame_or_a_relation_keeps_its_names():
+    zoo = relviz.datasets.load("zoo")
+    for data in (zoo, zoo.to_frame()):
+        model = BlockBiclustering().fit(data)
+        assert model.result_.row_clusters.equals(relviz.decompose(zoo).row_clusters)
+        assert (model.predict(data) == model.row_labels_).mean() > 0.95
+
+
+def test_columns_are_never_reordered_behind_the_labels():
+    frame = pd.DataFrame(np.eye(3), index=[*"abc"], columns=[*"cab"])
+    with pytest.raises(relviz.InputError, match="order of the rows"):
+        BlockBiclustering(homogeneous=True).fit(frame)
