@@ -72,7 +72,7 @@ class Blocks:
         if shape[0] * shape[1] <= DENSE_BLOCKS:
             own, other = np.indices(shape).reshape(2, -1)
         else:
-            own, other = self.ones.tocoo().coords
+            own, other = np.array(self.ones.tocoo().coords, int)
         cells, ones = self.cells(own, other), entries(self.ones, own, other)
         table = {
             "rows": self.side.sizes[own],
@@ -81,8 +81,8 @@ class Blocks:
             "ones": ones.astype(int),
             "density": ones / np.maximum(cells, 1),
         }
-        names = ["row_cluster", "column_cluster"]
-        return pd.DataFrame(table, pd.MultiIndex([*map(range, shape)], [own, other], names=names))
+        index = pd.MultiIndex.from_arrays([own, other], names=["row_cluster", "column_cluster"])
+        return pd.DataFrame(table, index)
 
 
 def entries(table: sparse.csr_array, rows: Ints, columns: Ints) -> Floats:
@@ -91,8 +91,13 @@ def entries(table: sparse.csr_array, rows: Ints, columns: Ints) -> Floats:
         return np.zeros(len(rows))
     if table.shape[0] * table.shape[1] <= 8 * len(rows):
         return np.asarray(table.toarray()[rows, columns])
+    # scipy's own indexing scans a whole row for each entry.
     table.sort_indices()
-    return np.asarray(table[rows, columns])
+    height, width = table.shape
+    keys = np.repeat(np.arange(height) * width, np.diff(table.indptr)) + table.indices
+    wanted = rows.astype(np.int64) * width + columns
+    at = np.minimum(np.searchsorted(keys, wanted), len(keys) - 1)
+    return np.asarray(table.data[at] * (keys[at] == wanted))
 
 
 def scaled_odds(chance: Floats, factor: Floats | float) -> Floats:

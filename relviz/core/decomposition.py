@@ -62,6 +62,16 @@ class Decomposition:
     cluster_names: tuple[Mapping[int, str], Mapping[int, str]] = ({}, {})
     edits: tuple[str, ...] = ()
 
+    def __post_init__(self) -> None:
+        labels = tuple(map(np.asarray, self.labels))
+        shapes = [(size,) for size in self.relation.shape]
+        if [side.shape for side in labels if side.dtype.kind == "i"] != shapes:
+            raise InputError(
+                "labels takes two arrays of signed whole numbers: a cluster for each of the "
+                f"{shapes[0][0]:,} rows, and one for each of the {shapes[1][0]:,} columns."
+            )
+        object.__setattr__(self, "labels", labels)
+
     # Clusters and order
 
     @property
@@ -138,8 +148,8 @@ class Decomposition:
     def cut(self, k: int | tuple[int, int]) -> Decomposition:
         """The level with `k` row clusters, or `k=(rows, columns)`. Only the borders move."""
         origin = self.origin
-        if isinstance(k, tuple) and k == origin.k:
-            return origin
+        if isinstance(k, tuple) and 0 in k and k == origin.k:
+            return origin  # nothing is placed
         k = origin._tree.resolve(_K.check(k))
         return origin if k == origin.k else origin.at_level(origin._tree.labels(k))
 

@@ -68,7 +68,7 @@ class _Likelihood:
         else:
             cells = side.other_sizes[other] - entries(self.blocks.item_gaps, items, other)
             terms = xlogy(ones, ones / cells) + xlogy(cells - ones, 1 - ones / cells)
-        return np.bincount(items, terms, len(side.labels))
+        return np.bincount(items, terms, len(side.labels)).astype(float)
 
 
 class Weighing(NamedTuple):
@@ -101,7 +101,7 @@ class Fit:
     @cached_property
     def weighing(self) -> Weighing:
         labels, sizes = self.side.labels, self.side.sizes
-        found = Weighing(*np.zeros((2, len(labels))), np.full(len(labels), -1))
+        found = Weighing(np.zeros(len(labels)), np.zeros(len(labels)), np.full(len(labels), -1))
         for items, clusters in self._chunks():
             checkpoint()
             table = self.log_likelihoods(items, clusters)

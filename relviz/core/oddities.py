@@ -30,7 +30,9 @@ def odd_items(fit: Fit, n: int | None) -> pd.DataFrame:
 
 def tiny_clusters(fits: Sequence[Fit], n: int | None) -> pd.DataFrame:
     """Tiny clusters, by the bits that a member would cost more in the nearest other cluster."""
-    found = [(bits, fit, *pair) for fit in fits for bits, *pair in zip(*_tiny(fit), strict=True)]
+    found = [
+        (bits, fit, c, near) for fit in fits for bits, c, near in zip(*_tiny(fit), strict=True)
+    ]
     found.sort(key=lambda entry: -round(entry[0], 6))
     return pd.DataFrame([_explain(*entry) for entry in found[:n]], columns=_CLUSTER_COLUMNS)
 

@@ -76,8 +76,8 @@ def _follow_clusters(side: Side, table: sparse.csr_array, other_ranks: Ints) -> 
     excess = np.maximum(table.data - expected, 0) ** 2 / expected + 1e-9
     peak = np.zeros(len(ones))
     np.maximum.at(peak, own, excess)
-    guide = np.bincount(own, excess**2 * other_ranks[other], len(ones))
-    guide = guide / np.maximum(np.bincount(own, excess**2, len(ones)), 1e-30)
+    moment = np.bincount(own, excess**2 * other_ranks[other], len(ones))
+    guide = moment / np.maximum(np.bincount(own, excess**2, len(ones)), 1e-30)
     # On a diagonal all clusters are equally unlike, so their own likeness would only scramble it.
     if peak.sum() >= DIAGONAL * excess.sum():
         return places(np.lexsort((guide, ones == 0)))

@@ -15,7 +15,7 @@ def recommend(blocks: tuple[Blocks, Blocks], row: int, n: int | None) -> pd.Data
     side = blocks[0].side
     cluster, columns = side.labels[row], np.arange(len(side.other_labels))
     score = _from_alike_rows(blocks[1], row, side.ones[[row]].indices)
-    peers = np.zeros(len(columns))
+    peers: Floats = np.zeros(len(columns))
     if cluster >= 0 and len(side.other_sizes):
         score = (score + _from_blocks(blocks, row)) / 2
         peers = blocks[0].shares(np.full(len(columns), cluster), columns)
@@ -52,4 +52,5 @@ def _from_alike_rows(columns: Blocks, row: int, owned: Ints) -> Floats:
     weights = (common**2 / np.maximum(degrees, 1) / max(len(owned), 1)) ** 2
     weights[row] = 0
     weights += 1e-6 / len(weights)  # a row like no other is offered what is popular
-    return np.asarray(side.ones @ weights / np.maximum(weights.sum() - side.gaps @ weights, 1e-12))
+    ones = side.ones @ weights
+    return np.asarray(ones / np.maximum(weights.sum() - side.gaps @ weights, ones + 1e-18))

@@ -52,9 +52,7 @@ class Side:
     @cached_property
     def gaps(self) -> sparse.csr_array:
         """The cells that say nothing: the unknown, and a diagonal that holds no ones."""
-        if self.relation.counts_diagonal:
-            return self.unknown
-        return self.unknown + sparse.eye_array(len(self.labels), dtype=bool, format="csr")
+        return self.unknown if self.relation.counts_diagonal else _with_diagonal(self.unknown)
 
     @cached_property
     def degrees(self) -> Ints:
@@ -73,10 +71,10 @@ class Side:
         """What makes items alike. In a network, that is links either way, and being linked."""
         if not self.shared:
             return self.ones
-        loops = sparse.eye_array(len(self.labels), dtype=bool, format="csr")
+        links = _with_diagonal(self.ones)
         if self.relation.symmetric:
-            return self.ones + loops
-        return sparse.csr_array(sparse.hstack((self.ones + loops, (self.ones + loops).T.tocsr())))
+            return links
+        return sparse.csr_array(sparse.hstack((links, links.T.tocsr())))
 
     @property
     def trait_labels(self) -> Ints:
@@ -128,6 +126,10 @@ class Side:
 
     def _facing(self, cells: sparse.csr_array) -> sparse.csr_array:
         return sparse.csr_array(cells.T) if self.axis and not self.relation.symmetric else cells
+
+
+def _with_diagonal(cells: sparse.csr_array) -> sparse.csr_array:
+    return sparse.csr_array(cells + sparse.eye_array(cells.shape[0], dtype=bool, format="csr"))
 
 
 def both_sides(

@@ -31,7 +31,7 @@ def surprising_cells(
         seen[i > j] = 1  # each pair is listed once
     worst = np.partition(seen, n)[n] if n is not None and n < len(seen) else 1
     kept = np.flatnonzero((seen < 0.5) & (seen <= worst))
-    i, j, is_one, chance, seen = (values[kept] for values in (i, j, is_one, chance, seen))
+    i, j, is_one, chance, seen = i[kept], j[kept], is_one[kept], chance[kept], seen[kept]
 
     # Within a block, a cell is the odder the more alone it is in its column and in its row.
     peers = blocks[0].shares(side.labels[i], j)

@@ -114,13 +114,15 @@ class _Borders:
         side, count = self.side, self.chosen
         table = merge_rows(side.traits, side.labels)
         if self.leader and self.leader.chosen > 1:
-            table = self.leader.views(table, _ladder(2, self.leader.chosen, 1.5))
+            table = self.leader.views(
+                table, _ladder(2, self.leader.chosen, max(1.5, self.leader.chosen ** (1 / 7)))
+            )
         else:
             table = merge_columns(table, side.trait_labels)
         points = Points.of(table, side.by_cluster(side.mass))
         run = np.arange(count)
         cuts = _best_cuts(points, run, [0, count], _clean_cuts(points, run), count - 1)
-        return self._starts[np.array(cuts, int) - 1]
+        return np.asarray(self._starts[np.array(cuts, int) - 1])
 
     def _split(self, count: int) -> list[int]:
         """The first `count` borders inside the chosen clusters."""

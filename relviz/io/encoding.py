@@ -127,12 +127,17 @@ _TAGS: dict[str, tuple[Any, Callable[[Any], Any], Callable[..., Any]]] = {
     "range": (
         pd.RangeIndex,
         lambda v: (v.start, v.stop, v.step, v.name),
-        lambda *parts: pd.RangeIndex(*parts[:3], name=parts[3]),
+        lambda start, stop, step, name: pd.RangeIndex(start, stop, step, name=name),
     ),
     "multiindex": (
         pd.MultiIndex,
         lambda v: (list(v.levels), list(v.codes), list(v.names)),
         lambda levels, codes, names: pd.MultiIndex(levels, codes, names=names),
+    ),
+    "dates": (
+        pd.DatetimeIndex,
+        lambda v: (_values(v), v.freqstr, v.name),
+        lambda values, step, name: pd.DatetimeIndex(values, step, name=name),
     ),
     "index": (
         pd.Index,

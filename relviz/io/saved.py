@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 import os
 import zipfile
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import fields
 from pathlib import Path
 from typing import Any
@@ -144,4 +144,7 @@ def _require(condition: Any, what: str) -> None:
         raise ValueError(f"something is wrong with its {what}")
 
 
-_MAKERS: dict[str, Any] = {"decomposition": _decomposition, "clustering": _clustering}
+_MAKERS: dict[str, Callable[[dict[str, Any]], Decomposition | Clustering]] = {
+    "decomposition": _decomposition,
+    "clustering": _clustering,
+}

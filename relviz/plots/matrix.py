@@ -73,7 +73,7 @@ def plot_matrix(
     ax.tick_params(length=0, pad=3)
     ax.spines[:].set(visible=True, color="#8a8a8a", linewidth=0.6)
     if min(points[0] / rows, points[1] / columns) >= 5:
-        _rule(ax, np.arange(1, rows), np.arange(1, columns), color="white", linewidth=0.6)
+        _rule(ax, np.arange(1, rows), np.arange(1, columns), "white", (0.6, 0.6))
     clusters = [
         side.to_numpy()[positions]
         for side, positions in zip(
@@ -83,9 +83,9 @@ def plot_matrix(
     # Borders mean something only where each cluster is in one piece.
     whole = [borders and len(run_starts(side)) + 1 == len(pd.unique(side)) for side in clusters]
     lines = [run_starts(side) if ok else side[:0] for side, ok in zip(clusters, whole, strict=True)]
-    crowding = max(len(lines[0]) / points[0], len(lines[1]) / points[1], 1e-9)
-    if crowding < 0.5:  # closer borders would hide the cells
-        _rule(ax, *lines, color=BORDER, linewidth=np.clip(0.025 / crowding, 0.15, 1.1))
+    apart = [length / (len(side) + 1) for length, side in zip(points, lines, strict=True)]
+    if min(apart) > 2:  # closer borders would hide the cells
+        _rule(ax, lines[0], lines[1], BORDER, np.clip(np.divide(apart, 50), 0.15, 1.1))
 
     for at, (axis, index) in enumerate(((ax.yaxis, relation.rows), (ax.xaxis, relation.columns))):
         room = points[at] / len(index)
@@ -147,10 +147,10 @@ def _new_axes(relation: Relation, strips: int, figure: Figure | None) -> Axes:
     return figure.add_axes((left / across, bottom / down, width / across, height / down))
 
 
-def _rule(ax: Axes, rows: Ints, columns: Ints, **style: Any) -> None:
+def _rule(ax: Axes, rows: Ints, columns: Ints, color: str, widths: Any) -> None:
     """Lines before these rows and columns."""
-    ax.hlines(rows - 0.5, *ax.get_xlim(), **style)
-    ax.vlines(columns - 0.5, *ax.get_ylim(), **style)
+    ax.hlines(rows - 0.5, *ax.get_xlim(), color=color, linewidth=widths[0])
+    ax.vlines(columns - 0.5, *ax.get_ylim(), color=color, linewidth=widths[1])
 
 
 def _name_items(axis: Axis, names: pd.Index, room: float) -> None:
@@ -188,6 +188,6 @@ def _draw_key(ax: Axes, shades: ScalarMappable, points: tuple[float, float]) -> 
     place = ax.inset_axes((1 - length, -11 / height, length, 5 / height))
     key = ax.figure.colorbar(shades, place, orientation="horizontal", ticks=[0, shades.norm.vmax])
     key.ax.xaxis.set_major_formatter(FuncFormatter(lambda share, _: f"{100 * share:.3g}%"))
-    key.outline.set(linewidth=0.4)  # type: ignore[operator]
+    key.outline.set(linewidth=0.4)
     place.tick_params(labelsize=7, length=2, pad=1)
     place.set_ylabel("density", size=7, rotation=0, ha="right", va="center")

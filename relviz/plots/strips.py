@@ -51,8 +51,8 @@ def draw_strips(ax: Axes, annotations: pd.DataFrame, order: Ints, width: float) 
         strip = ax.inset_axes((1 + step * (at + 0.4), 0, 0.8 * step, 1))
         strip.imshow(colours[shown, None], aspect="auto", interpolation="none")
         strip.set_axis_off()
-        style = {"rotation": 90, "ha": "center", "va": "bottom", "size": 8} | plain_text()
-        strip.text(0.5, 1.01, shortened(name), transform=strip.transAxes, **style)
+        title = strip.text(0.5, 1.01, shortened(name), transform=strip.transAxes, **plain_text())
+        title.set(rotation=90, ha="center", va="bottom", size=8)
         prefix = f"{shortened(name)}: " if annotations.shape[1] > 1 else ""
         entries += [(Patch(color=colour), prefix + shortened(label)) for label, colour in key]
     legend = ax.legend(

@@ -8,6 +8,7 @@ import pandas as pd
 
 from relviz.core.clustering import Clustering
 from relviz.core.decomposition import Decomposition
+from relviz.core.descriptions import grouped
 from relviz.io.exports import Result
 
 LISTED_SURPRISES = 1000
@@ -63,9 +64,10 @@ def _surprises(result: Decomposition) -> pd.DataFrame:
 
 
 def _groups(result: Clustering) -> pd.DataFrame:
-    placed = result.clusters.iloc[result.order].loc[lambda clusters: clusters >= 0]
-    groups = [(n, len(group), _listed(group.index)) for n, group in placed.groupby(placed.array)]
-    return pd.DataFrame(groups, columns=["cluster", "size", "members"])
+    clusters = result.clusters.iloc[result.order].loc[lambda clusters: clusters >= 0]
+    groups = grouped(clusters.index, clusters.to_numpy(), result.k)
+    lines = [(number, len(names), _listed(names)) for number, names in enumerate(groups)]
+    return pd.DataFrame(lines, columns=["cluster", "size", "members"])
 
 
 def _contradictions(result: Clustering) -> pd.DataFrame:

@@ -1,15 +1,14 @@
 """An Excel workbook: the reordered matrix, and a sheet for each of the result's tables."""
 
 import datetime
+import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import pandas as pd
 from openpyxl import Workbook
 from openpyxl.cell import WriteOnlyCell
-from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE
 from openpyxl.formatting.rule import CellIsRule, ColorScaleRule
 from openpyxl.styles import Alignment, Border, Font, PatternFill, Side
 from openpyxl.utils import get_column_letter
@@ -30,6 +29,7 @@ MAX_VALUES = 5_000_000
 FULL_CELLS = 100_000
 SIMILARITY_ITEMS = 300
 
+_NOT_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 _LINE = Side("medium", color="D9730D")
 _BORDERS = [[Border(top=top, left=left) for left in (None, _LINE)] for top in (None, _LINE)]
 _BOLD, _TURNED = Font("Calibri", 11, bold=True), Alignment(text_rotation=90, horizontal="center")
@@ -164,17 +164,17 @@ def _add_table(sheet: Any, frame: pd.DataFrame) -> None:
 def _is_plain(value: Any) -> bool:
     if isinstance(value, datetime.date):
         return getattr(value, "tzinfo", None) is None
-    return value is None or (isinstance(value, int | float | np.number) and abs(value) < 1e15)
+    return value is None or (isinstance(value, int | float) and abs(value) < 1e15)
 
 
 def _cell(sheet: Any, value: Any, **style: Any) -> Any:
     cell = WriteOnlyCell(sheet)
-    if isinstance(value, str):
-        text = ILLEGAL_CHARACTERS_RE.sub(" ", value.encode(errors="replace").decode())
+    if isinstance(value, str) and value:
+        text = _NOT_XML.sub(" ", value)
         cell.value = text if len(text) <= MAX_TEXT else text[: MAX_TEXT - 1] + "…"
         cell.data_type = "s"  # or else "=SUM(A1)" would be a formula, and "#N/A" an error
     else:
-        cell.value = value
+        cell.value = None if value == "" else value
     for name, setting in style.items():
         setattr(cell, name, setting)
     return cell

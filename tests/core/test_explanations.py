@@ -1,0 +1,166 @@
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy.special import softmax
+
+import relviz
+from relviz import Decomposition, InputError, Relation
+from relviz.datasets import diagonal_blocks, planted_blocks
+from tests.awkward import AWKWARD, clean_blocks, one_block, planted
+
+BY_PATTERN = [{}, {"correct_degrees": True}]
+
+
+@pytest.fixture
+def audit():
+    """Two roles that share mail, a clerk with the keys, a driver with no van, and one root."""
+    cells = pd.DataFrame(
+        0,
+        [f"clerk{i}" for i in range(20)] + [f"driver{i}" for i in range(20)] + ["root"],
+        ["mail", "files", "till", "van", "fuel", "keys"],
+    )
+    cells.iloc[:20, :3] = cells.iloc[20:, [0, 3, 4, 5]] = cells.iloc[40] = 1
+    cells.loc["clerk3", "keys"], cells.loc["driver5", "van"] = 1, 0
+    return Decomposition(Relation(cells), (np.arange(41) // 20, np.array([0, 1, 1, 2, 2, 2])))
+
+
+def random_result(seed, settings):
+    """Clusters of a table with blocks of all densities, uneven rows and unknown cells."""
+    rng = np.random.default_rng(seed)
+    rows, columns = np.arange(40) % 4, np.arange(30) % 3
+    chance = rng.uniform(0.2, 1, (4, 3))[rows][:, columns] * rng.uniform(0.4, 1.3, (40, 1))
+    cells = np.where(rng.random((40, 30)) < 0.1, np.nan, rng.random((40, 30)) < chance)
+    result = Decomposition(Relation(cells, missing="unknown"), (rows, columns), settings=settings)
+    rows, columns = result.row_clusters.to_numpy(), result.column_clusters.to_numpy()
+    blocks = [[cells[rows == r][:, columns == c] for c in range(3)] for r in range(4)]
+    chance = np.array(
+        [[(np.nansum(b) + 0.5) / ((b >= 0).sum() + 1) for b in line] for line in blocks]
+    )
+    return result, cells, rows, columns, chance[:, columns]
+
+
+@pytest.mark.parametrize("settings", BY_PATTERN)
+def test_a_role_is_described_by_its_permissions(audit, settings):
+    audit = replace(audit, settings=settings)
+    clerks = audit.describe().loc[audit.row_clusters["clerk0"]]
+    assert (clerks["size"], clerks["marks"]) == (20, ["files", "till"])
+    assert clerks["typical"] == ["files", "till", "mail"]
+    assert set(clerks["lacks"]) == {"van", "fuel", "keys"}
+    assert len(audit.describe("columns", n=3).loc[audit.column_clusters["till"], "marks"]) <= 3
+
+
+def test_marks_are_found_where_no_column_is_typical():
+    truth = diagonal_blocks(4, (300, 40), density=0.1, noise=0.003)
+    for _, cluster in planted(truth).describe().iterrows():
+        assert cluster["typical"] == [] and len(cluster["marks"]) == 10
+        assert set(truth.column_clusters[cluster["marks"]]) == {
+            truth.row_clusters[cluster["members"][0]]
+        }
+
+
+def test_a_profile_shows_several_interests(audit):
+    driving, office = audit.column_clusters[["van", "till"]]
+    assert audit.profile().loc["clerk3", [driving, office]].tolist() == pytest.approx([1 / 3, 1])
+    assert audit.profile("row").loc["clerk3", [driving, office]].tolist() == [0.25, 0.5]
+
+
+def test_unknown_cells_and_an_empty_diagonal_are_left_out():
+    result = relviz.decompose(AWKWARD["unknown cells"]())
+    assert set(result.profile().to_numpy().ravel()) == set(result.blocks["density"]) == {0, 1}
+    cliques = planted(diagonal_blocks(2, (5, 5), density=1, symmetric=True))
+    assert cliques.blocks["density"].tolist() == [1, 0, 0, 1]
+    assert result.surprises().empty and cliques.surprises().empty
+
+
+@pytest.mark.parametrize("settings", BY_PATTERN)
+def test_an_auditor_sees_the_odd_permissions(audit, settings):
+    audit = replace(audit, settings=settings)
+    found = {tuple(line) for line in audit.surprises()[["row", "column", "kind"]].to_numpy()}
+    assert found == {("clerk3", "keys", "extra"), ("driver5", "van", "missing")}
+    assert audit.surprises(kind="missing")["row"].tolist() == ["driver5"]
+    assert audit.surprises("clerk3")["column"].tolist() == ["keys"]
+    assert audit.surprises(kind="rows").index[0] == "clerk3"
+    assert audit.recommend("driver5").index[0] == "van"
+    tiny = audit.surprises(kind="clusters").iloc[0]
+    assert (tiny["members"], tiny["has"], tiny["lacks"]) == (["root"], ["files", "till"], [])
+    assert tiny["nearest"] == audit.row_clusters["driver0"]
+
+
+@pytest.mark.parametrize("seed", range(5))
+@pytest.mark.parametrize("settings", BY_PATTERN)
+def test_surprises_equal_looking_at_every_cell(seed, settings):
+    result, cells, rows, columns, chance = random_result(seed, settings)
+    odds = (chance / (1 - chance))[rows]
+    if settings:
+        ones = pd.Series(np.nansum(cells, axis=1) + 1), pd.Series(np.nansum(cells, axis=0) + 1)
+        odds *= np.outer(
+            *(
+                o / o.groupby(z).transform("mean")
+                for o, z in zip(ones, (rows, columns), strict=True)
+            )
+        )
+    bits = -np.log2(np.where(cells == 1, odds, 1) / (1 + odds))
+    expected = {
+        cell: bits[cell] for cell in map(tuple, np.argwhere((bits > 1 + 1e-12) & (cells >= 0)))
+    }
+    found = result.surprises(n=None)
+    assert found.set_index(["row", "column"])["bits"].to_dict() == pytest.approx(expected)
+    pd.testing.assert_frame_equal(result.surprises(n=7), found.head(7))
+
+
+@pytest.mark.parametrize("seed", range(5))
+@pytest.mark.parametrize("settings", BY_PATTERN)
+def test_confidence_equals_bayes_rule(seed, settings):
+    result, cells, rows, _, chance = random_result(seed, settings)
+    if settings:
+        scores = (cells == 1) @ np.log(chance / chance.sum(axis=1, keepdims=True)).T
+    else:
+        scores = (cells == 1) @ np.log(chance).T + (cells == 0) @ np.log(1 - chance).T
+    expected = softmax(scores, axis=1)[range(40), rows]
+    assert result.row_confidence.to_numpy() == pytest.approx(expected)
+
+
+def test_a_misplaced_row_is_doubted_among_hundreds_of_clusters():
+    labels = np.arange(400).repeat(5)
+    order, rows = np.arange(2000), labels.copy()
+    rows[1000] = 199
+    result = Decomposition(Relation(clean_blocks(400, 5)), (rows, labels), order=(order, order))
+    assert result.row_confidence[1000] < 0.01 < 0.9 < result.row_confidence.drop(1000).min()
+    assert result.surprises(kind="rows").loc[1000, "runner_up"] == 200
+
+
+def test_recommendations_beat_popularity_in_sparse_data():
+    truth = planted_blocks((600, 400), (6, 6), ones=6000, contrast=30, diagonal=True)
+    cells = truth.relation.matrix.toarray()
+    rng = np.random.default_rng(0)
+    hidden = {i: rng.choice(np.flatnonzero(cells[i])) for i in range(200) if cells[i].any()}
+    cells[list(hidden), list(hidden.values())] = False
+    result, popular = relviz.decompose(cells), np.argsort(-cells.sum(axis=0))
+    hits = sum(j in result.recommend(i, 40).index for i, j in hidden.items())
+    assert hits > 2 * sum(j in popular[~cells[i, popular]][:40] for i, j in hidden.items())
+
+
+def test_one_block_recommends_from_a_rows_own_part():
+    assert one_block(relviz.datasets.load("figure5")).recommend(2, 1)["score"].iloc[0] > 0.2
+    assert (
+        one_block(Relation([[1, 0, 0], [1, 0, 1], [0, 1, 0], [0, 1, 0]])).recommend(0).index[0] == 2
+    )
+
+
+@pytest.mark.parametrize(
+    ("call", "message"),
+    [
+        (lambda r: r.recommend("clerck3"), "Did you mean 'clerk3'"),
+        (lambda r: r.recommend(["root"]), "no row"),
+        (lambda r: r.recommend("root", n=-1), "n takes"),
+        (lambda r: r.surprises(kind="odd"), "kind takes"),
+        (lambda r: r.surprises("root", kind="rows"), "takes no row"),
+        (lambda r: r.describe("row"), "side takes"),
+        (lambda r: one_block(AWKWARD["repeated names"]()).recommend("a"), r"positions \[0, 1\]"),
+    ],
+)
+def test_a_bad_request_is_explained(audit, call, message):
+    with pytest.raises(InputError, match=message):
+        call(audit)

@@ -1,0 +1,181 @@
+import shutil
+import subprocess
+
+import numpy as np
+import openpyxl
+import pandas as pd
+import pytest
+from scipy import sparse
+
+import relviz
+from relviz import Decomposition, InputError, Relation
+from relviz.core.errors import LimitError
+from relviz.datasets import diagonal_blocks
+from relviz.datasets.answers import planted_answers
+from relviz.io.atomic import replacing
+from relviz.io.exporting import FORMATS
+from tests.awkward import AWKWARD, HOSTILE, one_block, planted
+
+pytestmark = pytest.mark.filterwarnings("ignore:Glyph")
+
+
+@pytest.fixture
+def small():
+    cells = np.array([[3, 1, 0], [2, np.nan, 0], [0, 0, 7]])
+    relation = Relation(cells, rows=["007", "=A1", "a,b"], columns=["x_1", "-2", "@y"])
+    labels, order = np.array([0, 0, 1]), np.arange(3)
+    return Decomposition(relation, (labels, labels), order=(order, order))
+
+
+def test_csv_holds_the_matrix_with_formulas_disarmed(small, tmp_path):
+    small.export(tmp_path / "x.CSV")
+    lines = (tmp_path / "x.CSV").read_text("utf-8-sig").splitlines()
+    assert lines == [",x_1,-2,'@y", "007,1,1,0", "'=A1,1,?,0", '"a,b",0,0,1']
+
+
+def test_csv_holds_the_table_asked_for(small, tmp_path):
+    def table(name):
+        small.export(tmp_path / "x.csv", table=name)
+        return pd.read_csv(tmp_path / "x.csv", dtype=str)
+
+    assert table("pairs").to_numpy().tolist() == [
+        ["007", "x_1"],
+        ["007", "-2"],
+        ["'=A1", "x_1"],
+        ["a,b", "'@y"],
+    ]
+    assert table("rows").iloc[:, :2].to_numpy().tolist() == [
+        ["007", "0"],
+        ["'=A1", "0"],
+        ["a,b", "1"],
+    ]
+    with pytest.raises(InputError, match="Did you mean 'rows'"):
+        table("row")
+
+
+@pytest.mark.parametrize("suffix", [".csv", ".xlsx"])
+@pytest.mark.parametrize("size", [(4, 3), (110, 100)])
+def test_an_exported_matrix_reads_back(suffix, size, tmp_path):
+    truth = diagonal_blocks(4, size, density=0.3 if size[0] > 4 else 0.9)
+    rows, columns = (
+        [f"{c}{i}" for i in range(n)] for c, n in zip("rc", truth.relation.shape, strict=True)
+    )
+    result = planted(
+        truth._replace(relation=Relation(truth.relation.matrix, rows=rows, columns=columns))
+    )
+    result.export(tmp_path / f"x{suffix}")
+    back = relviz.read(
+        tmp_path / f"x{suffix}", **({"sheet": "Matrix"} if suffix == ".xlsx" else {})
+    )
+    pd.testing.assert_frame_equal(back.to_frame(), result.to_frame(), check_names=False)
+
+
+def test_a_workbook_has_counts_borders_and_frozen_names(small, tmp_path):
+    small.export(tmp_path / "x.xlsx")
+    book = openpyxl.load_workbook(tmp_path / "x.xlsx")
+    sheet = book["Matrix"]
+    assert book.sheetnames == ["Matrix", "Rows", "Columns", "Clusters", "Surprises", "About"]
+    assert list(sheet.values)[1:] == [("007", 3, 1, 0), ("=A1", 2, "?", 0), ("a,b", 0, 0, 7)]
+    assert sheet.freeze_panes == "B2"
+    assert sheet["D4"].border.top.style == sheet["D4"].border.left.style == "medium"
+    assert sheet["D2"].border.top is None and sheet["D2"].border.left.style == "medium"
+
+
+def test_no_name_becomes_a_formula_in_a_workbook(tmp_path):
+    names = [*HOSTILE[:5], "#N/A", "bell\x07\uffff", "x" * 40_000]
+    relation = Relation(
+        np.eye(8), rows=names, columns=names, homogeneous=False, annotations={"=B1": names}
+    )
+    one_block(relation).export(tmp_path / "x.xlsx")
+    book = openpyxl.load_workbook(tmp_path / "x.xlsx")
+    assert {cell.data_type for sheet in book for row in sheet for cell in row} <= {"s", "n"}
+    assert {cell.value for cell in book["Matrix"]["A"]} > set(names[:6])
+
+
+def test_latex_has_rules_between_clusters(small, tmp_path):
+    small.export(tmp_path / "x.tex")
+    assert (tmp_path / "x.tex").read_text("utf-8").splitlines()[-9:-2] == [
+        r"\begin{tabular}{r|cc|c}",
+        r" & x\_1 & -{}2 & @y \\",
+        r"\hline",
+        r"007 & 1 & 1 & 0 \\",
+        r"=A1 & 1 & ? & 0 \\",
+        r"\hline",
+        r"a,{}b & 0 & 0 & 1 \\",
+    ]
+
+
+@pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs pdflatex")
+def test_latex_compiles_with_any_ascii_names_and_at_its_limits(tmp_path):
+    names = [chr(c) * 2 + r" \input{x}" for c in range(1, 128)]
+    one_block(Relation(np.eye(127), rows=names, columns=names)).export(tmp_path / "a.tex")
+    for name, shape in (("b", (1000, 25)), ("c", (100, 250))):
+        one_block(Relation(np.ones(shape))).export(tmp_path / f"{name}.tex")
+    source = r"\documentclass{article}\usepackage{graphicx}\begin{document}"
+    source += r"\input{a}\newpage\input{b}\newpage\input{c}\end{document}"
+    (tmp_path / "all.tex").write_text(source)
+    run = subprocess.run(["pdflatex", "-halt-on-error", "all"], cwd=tmp_path, capture_output=True)
+    assert run.returncode == 0, run.stdout[-800:]
+
+
+@pytest.mark.parametrize("suffix", [".png", ".svg", ".pdf"])
+def test_the_same_result_gives_the_same_picture(small, suffix, tmp_path):
+    for name in "ab":
+        small.export(tmp_path / f"{name}{suffix}")
+    content = (tmp_path / f"a{suffix}").read_bytes()
+    assert content == (tmp_path / f"b{suffix}").read_bytes()
+    assert suffix[1:].encode() in content[:200].lower()
+
+
+@pytest.mark.parametrize("suffix", FORMATS)
+def test_a_clustering_exports_to_every_format(suffix, tmp_path):
+    answers = planted_answers(8, count=200, k=2, noise=0.1).answers
+    rows = np.array(HOSTILE)[answers.positions]
+    groups = relviz.cluster(relviz.Comparisons.from_triplets(rows, items=[*HOSTILE, "unasked"]))
+    groups.export(path := tmp_path / f"x{suffix}")
+    if suffix == ".xlsx":
+        book = openpyxl.load_workbook(path)
+        assert [cell.value for cell in book["Items"]["A"]][1:] == groups.to_frame().index.tolist()
+        assert {cell.data_type for sheet in book for row in sheet for cell in row} <= {"s", "n"}
+    elif suffix in (".png", ".pdf"):
+        assert suffix[1:].encode() in path.read_bytes()[:9].lower()
+    else:
+        assert "unasked" in path.read_text("utf-8")
+
+
+@pytest.mark.parametrize("suffix", [".csv", ".xlsx", ".tex"])
+def test_past_a_limit_nothing_is_written(suffix, tmp_path):
+    huge = one_block(Relation(sparse.eye_array(30_000)))
+    with pytest.raises(LimitError, match="at most"):
+        huge.export(tmp_path / f"x{suffix}")
+    assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize(
+    ("name", "message"),
+    [
+        ("x.xls", "Did you mean '.xlsx'"),
+        ("x", "format"),
+        ("x.relviz", "save"),
+        ("no/x.csv", "no folder"),
+    ],
+)
+def test_a_bad_path_is_explained(name, message, tmp_path):
+    with pytest.raises(InputError, match=message):
+        one_block(AWKWARD["one cell"]()).export(tmp_path / name)
+
+
+def test_an_interrupted_write_leaves_the_old_file(tmp_path):
+    (path := tmp_path / "x").write_text("old")
+    with pytest.raises(KeyboardInterrupt), replacing(path) as scratch:
+        scratch.write_text("half")
+        raise KeyboardInterrupt
+    assert [file.read_text() for file in tmp_path.iterdir()] == ["old"]
+
+
+def test_a_replaced_file_keeps_its_link_and_permissions(tmp_path):
+    (path := tmp_path / "private").touch(0o600)
+    (tmp_path / "link").symlink_to(path)
+    with replacing(tmp_path / "link") as scratch:
+        scratch.write_text("new")
+    assert (path.read_text(), path.stat().st_mode & 0o777) == ("new", 0o600)

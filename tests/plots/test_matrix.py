@@ -1,0 +1,97 @@
+import base64
+from dataclasses import replace
+
+import matplotlib as mpl
+import numpy as np
+import pandas as pd
+import pytest
+from matplotlib import pyplot
+from matplotlib.colors import to_rgb
+from matplotlib.figure import Figure
+
+from relviz import InputError, Relation
+from relviz.datasets import diagonal_blocks, planted_blocks
+from relviz.plots.figures import picture
+from relviz.plots.shading import INK, UNKNOWN, shade
+from tests.awkward import AWKWARD, HOSTILE, one_block, planted, shown
+
+pytestmark = pytest.mark.filterwarnings("ignore:Glyph")
+
+
+def drawn(result, **options):
+    return result.plot(Figure(figsize=(6, 6)).subplots(), **options)
+
+
+def dark(ax):
+    return np.isclose(ax.images[0].get_array(), to_rgb(INK)).all(axis=2)
+
+
+def names(ax):
+    return [label.get_text() for label in ax.get_yticklabels()]
+
+
+def test_cells_and_names_follow_the_order_asked_for():
+    result = planted(diagonal_blocks(3, (5, 4)))
+    cells, backwards = result.relation.matrix.toarray(), (range(14, -1, -1), range(12))
+    assert np.array_equal(dark(drawn(result)), shown(result))
+    assert names(drawn(result)) == list(map(str, result.row_order))
+    assert np.array_equal(dark(drawn(result, order="input")), cells)
+    assert np.array_equal(dark(drawn(result, order=backwards)), cells[::-1])
+    with pytest.raises(InputError, match="order takes"):
+        drawn(result, order=([0, 0], [1]))
+
+
+def test_borders_lie_between_clusters_and_only_where_those_are_whole():
+    result = planted(diagonal_blocks(3, (5, 4)))
+    assert [line[0, 1] for line in drawn(result).collections[-2].get_segments()] == [4.5, 9.5]
+    assert not drawn(result, order="input").collections[-2].get_segments()
+
+
+def test_cluster_names_stand_in_where_row_names_do_not_fit():
+    result = replace(planted(planted_blocks()), cluster_names=({1: "second"}, {}))
+    assert names(drawn(result)) == ["0", "second", "2", "3", "4"]
+    assert names(drawn(result, names=False)) == []
+
+
+def test_pooled_pixels_show_density_and_unknown_cells_are_grey():
+    cells = np.array([[1, 0, 1, 1, np.nan, np.nan], [0, 0, 1, 1, np.nan, np.nan]])
+    relation = Relation(cells, missing="unknown")
+    ((light, full, unknown),) = shade(relation, (np.arange(2), np.arange(6)), (1, 3)).colours
+    assert full.sum() < light.sum() < 3
+    assert unknown == pytest.approx(to_rgb(UNKNOWN))
+
+
+def test_a_large_table_is_never_made_dense():
+    ax = drawn(planted(planted_blocks((200_000, 100_000), ones=10_000)))
+    assert max(ax.images[0].get_array().shape) < 600
+
+
+def test_names_are_never_mathematics():
+    relation = Relation(
+        AWKWARD["hostile names"](), annotations={r"$\y$": HOSTILE}, homogeneous=False
+    )
+    with mpl.rc_context({"svg.fonttype": "none"}):
+        svg = picture(one_block(relation), "svg", title=r"$\z$").decode()
+    assert svg.count(r">$\x$<") == 3 and r">$\y$<" in svg and r">$\z$<" in svg
+    assert "<script" not in svg
+
+
+def test_strips_are_aligned_by_name():
+    result = one_block(Relation(np.eye(3), rows=list("abc")))
+    kinds = pd.Series({"c": "x", "zz": "y", "a": "x"}, name="kind")
+    a, b, c = drawn(result, order="input", annotations=kinds).child_axes[0].images[0].get_array()
+    assert np.array_equal(a, c) and b[0, 3] == 0
+    for wrong, message in ((pd.Series([1, 2, 3]), "cannot be aligned"), ("kind", "no annotation")):
+        with pytest.raises(InputError, match=message):
+            drawn(result, annotations=wrong)
+
+
+def test_a_notebook_gets_a_picture_and_the_summary():
+    result = replace(planted(diagonal_blocks(2, (3, 3), density=1)), notes=("A note.",))
+    before = pyplot.get_fignums()
+    bundle = result._repr_mimebundle_()
+    assert base64.b64decode(bundle["image/png"]).startswith(b"\x89PNG")
+    assert bundle["text/plain"] == repr(result)
+    assert repr(result).startswith("2 × 2 clusters in a 6 × 6 table with 18 ones: ")
+    assert repr(result).endswith("entropy 0.000. A note.")
+    assert pyplot.get_fignums() == before
