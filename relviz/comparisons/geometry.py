@@ -26,7 +26,7 @@ def leading_eigenpairs(
 
 
 def principal_axes(points: Floats, count: int | None = None) -> Floats:
-    """`points`, centred and turned so that their widest spread comes first, in 2 columns or more."""
+    """`points`, centred and turned to put their widest spread first, in 2 columns or more."""
     centred = points - points.mean(axis=0)
     width = centred.shape[1]
     rng = np.random.default_rng(0)

@@ -11,9 +11,11 @@ from relviz.core.methods import RANDOM_STATE, Parameter
 from relviz.core.quadruplets import distinct_draws, pair_keys
 
 COUNT = Parameter("n", "integer", 20, "Number of questions.", low=0, high=1_000_000)
-EXPLORING = 0.1  # the share of questions that ignore the clusters, and so may find new ones
-DOUBT_FLOOR = 0.01
-DRAWS = 4
+DRAWS = 4  # batches of aimed candidates, and then of random ones, before questions repeat
+CURIOSITY = 0.002  # the doubt about each item that goes to random questions, which find new clusters
+SURE, SUREST_ONE_IN = 0.95, 8
+SMALLEST_CORE, CORE_ONE_IN = 40, 8
+SATURATED = 200  # answers for each item of the core
 
 
 def next_questions(
@@ -22,8 +24,8 @@ def next_questions(
     """The `n` most useful questions: "is `anchor` more like `left` or like `right`?"
 
     Mostly an unsure item is set against sure members of the clusters that it may belong to. Until
-    there are clusters, the least mentioned items are asked about at random. No question comes
-    twice while a new one can be found, and which side an item is on means nothing.
+    clusters show, the questions are random: about every item first, and then mostly about a core.
+    No question comes twice while a new one can be found, and an item's side means nothing.
     """
     if not isinstance(groups, Clustering | Comparisons):
         raise InputError(f"next_questions takes what cluster returns, not {type(groups).__name__}.")
@@ -45,9 +47,12 @@ def next_questions(
             break
         count = 2 * n + 20 * 4 ** max(draw - DRAWS, 0)
         rows = _exploring(answers.mentions, count, rng)
-        if groups.k > 1 and draw < DRAWS:
-            aimed = rng.random(count) >= EXPLORING
-            rows[aimed] = _deciding(groups, int(aimed.sum()), rng)
+        aimed = rng.random(count) < _aimed_share(groups)
+        if aimed.any() and draw < DRAWS:
+            if groups.k > 1:
+                rows[aimed] = _deciding(groups, int(aimed.sum()), rng)
+            elif answers.mentions.all():
+                rows[aimed] = _concentrated(answers, int(aimed.sum()), rng)
         rows = rows[(rows != np.roll(rows, 1, axis=1)).all(axis=1)]
         keys, first = np.unique(_keys(rows, size), return_index=True)
         chosen = np.vstack((chosen, rows[np.sort(first[~np.isin(keys, taken)])]))
@@ -62,6 +67,22 @@ def _keys(rows: Ints, size: int) -> Ints:
     return np.asarray(pair_keys(rows[:, 1:], size)[:, 0] * size + rows[:, 0])
 
 
+def _doubts(groups: Clustering) -> Floats:
+    """Each item's chance of being misplaced, less for those that many answers have not settled."""
+    doubts = 1 - groups.memberships.max(axis=1).fillna(0).to_numpy() + 1e-9
+    mentions = groups.comparisons.mentions
+    return np.asarray(doubts / (1 + (mentions / (4 * mentions.mean() + 1)) ** 4))
+
+
+def _aimed_share(groups: Clustering) -> float:
+    if groups.k < 2:
+        return 0.9
+    doubt = _doubts(groups).mean()
+    # Any answer sharpens a map, whereas only the unsure items matter to separate groups.
+    most = 0.7 if groups.details.get("model") == "points" else 0.97
+    return float(most * doubt / (doubt + CURIOSITY))
+
+
 def _exploring(mentions: Ints, count: int, rng: np.random.Generator) -> Ints:
     """Random questions whose anchors take turns, from the least mentioned up."""
     size = len(mentions)
@@ -70,27 +91,48 @@ def _exploring(mentions: Ints, count: int, rng: np.random.Generator) -> Ints:
     return np.asarray((rows + (anchors - rows[:, 0])[:, None]) % size)
 
 
+def _concentrated(answers: Comparisons, count: int, rng: np.random.Generator) -> Ints:
+    """Random questions within a core of the most mentioned items, which grows if nothing shows.
+
+    Clusters stay invisible until each item has enough answers. A core gets there sooner, and the
+    other items can then be placed against its clusters at little cost.
+    """
+    size = max(SMALLEST_CORE, len(answers.items) // CORE_ONE_IN, len(answers) // SATURATED)
+    core = np.argsort(-answers.mentions, kind="stable")[:size]
+    return core[_exploring(answers.mentions[core], count, rng)]
+
+
 def _deciding(groups: Clustering, count: int, rng: np.random.Generator) -> Ints:
     """Questions that tell an unsure anchor's likeliest cluster from a rival."""
     beliefs = groups.memberships.fillna(1 / groups.k).to_numpy()
     clusters, sureness = groups.clusters.to_numpy(), beliefs.max(axis=1)
-    doubt = (1 - sureness + DOUBT_FLOOR) ** POWER
-    anchors = rng.choice(len(doubt), count, p=doubt / doubt.sum())
-    first = _draw(beliefs[anchors] ** SHARP, rng)
-    rivals = beliefs[anchors] + 1e-3 / groups.k
+    anchors = _spread(_doubts(groups), count, rng)
+    first = _draw(beliefs[anchors] ** 2, rng)
+    rivals = beliefs[anchors] ** 2 + 1e-12
     rivals[np.arange(count), first] = 0
-    # Each cluster is stood for by the surer half of its members, and by two if it has them.
-    ranked = np.lexsort((rng.random(len(doubt)), -sureness.round(3), clusters))
+    # Each cluster is stood for by its surest members.
+    ranked = np.lexsort((rng.random(len(clusters)), -sureness.round(3), clusters))
     starts = np.searchsorted(clusters[ranked], np.arange(groups.k + 1))
-    pool = np.minimum(np.diff(starts), np.diff(starts) // 2 + 2)
-    sides = [ranked[starts[c] + rng.integers(pool[c])] for c in (first, _draw(rivals, rng))]
-    return np.column_stack((anchors, *sides))
+    sure = np.bincount(clusters[(sureness > SURE) & (clusters >= 0)], minlength=groups.k)
+    pool = np.minimum(np.diff(starts), np.maximum(sure, np.diff(starts) // SUREST_ONE_IN + 2))
+    seen = groups.comparisons.appearances
+
+    def member(of: Ints) -> Ints:
+        """The least compared with the anchor of a few draws: a pair's quirks would only repeat."""
+        drawn = ranked[starts[of] + rng.integers(pool[of], size=(3, count))]
+        repeats = [seen[anchors, row] + 1e9 * (row == anchors) for row in drawn]
+        return np.asarray(drawn[np.argmin(repeats, axis=0), np.arange(count)])
+
+    return np.column_stack((anchors, member(first), member(_draw(rivals, rng))))
+
+
+def _spread(weights: Floats, count: int, rng: np.random.Generator) -> Ints:
+    """`count` draws in proportion to `weights`, of which any first few are evenly spread too."""
+    golden = (rng.random() + np.arange(count) * (np.sqrt(5) - 1) / 2) % 1
+    return np.searchsorted(weights.cumsum(), golden * weights.sum() * (1 - 1e-12))
 
 
 def _draw(weights: Floats, rng: np.random.Generator) -> Ints:
     """A column for each row, in proportion to its weights."""
     return np.asarray((weights / rng.exponential(size=weights.shape)).argmax(axis=1))
-
-
-POWER = 1
-SHARP = 1
+;2=2;SURE=.95;POOL=5

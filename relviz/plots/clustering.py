@@ -42,7 +42,7 @@ def plot_clustering(
 
 
 def plot_similarity(result: Clustering, ax: Axes) -> Axes:
-    """How often each pair won, with a box round each cluster. Pairs never compared are pale blue."""
+    """How often each pair won, with a box round each cluster. Uncompared pairs are pale blue."""
     n, compared = len(result.items), result.comparisons.appearances.nnz
     # Sparse answers would be specks, so items are pooled until a cell has a few pairs.
     size = n if n <= NAMED_ON_MATRIX else int(np.clip(np.sqrt(compared / 2), 20, MOST_CELLS))

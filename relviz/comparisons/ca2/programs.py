@@ -10,7 +10,13 @@ import numpy as np
 from relviz.comparisons.ca2.cycle import Run, Step, best_start, cycles, finish
 from relviz.comparisons.ca2.projection import ETA, CvxpyProjection, KernelProjection
 from relviz.comparisons.evidence import Evidence
-from relviz.comparisons.geometry import one_hot, principal_axes, seed_labels, unit_rows
+from relviz.comparisons.geometry import (
+    leading_eigenpairs,
+    one_hot,
+    principal_axes,
+    seed_labels,
+    unit_rows,
+)
 from relviz.core.arrays import Floats, Ints
 from relviz.core.clustering import Clustering, cluster_sequence
 from relviz.core.comparisons import Comparisons
@@ -42,7 +48,7 @@ def steps(
         return
     project = (KernelProjection if solver == "kernel" else CvxpyProjection)(rows, n)
     literal = init == "random"
-    guess = first_guess(rows, n)
+    guess = first_guess(rows, n, k)
 
     def from_start(restart: int) -> Iterator[Step]:
         checkpoint(f"restart {restart + 1} of {n_init}")
@@ -93,12 +99,13 @@ def as_clustering(answers: Comparisons, run: Run, labels: Ints, points: Floats) 
     return Clustering(answers, labels, X, points, notes=tuple(notes), details=details)
 
 
-def first_guess(rows: Ints, n: int) -> Floats:
-    """A start for A, from how often each pair won, with unit rows like those of XQ."""
+def first_guess(rows: Ints, n: int, k: int) -> Floats:
+    """A start for A: how often each pair won, smoothed to rank `k`, in unit rows like XQ's."""
     net, appearances = (pair_sums(rows, n, loss).toarray() for loss in (-1, 1))
-    guess = np.maximum(net / (appearances + 1), 0)
-    np.fill_diagonal(guess, guess.max() or 1)
-    return unit_rows(guess)
+    rates = net / (appearances + 1)
+    np.fill_diagonal(rates, rates.max() or 1)
+    values, vectors = leading_eigenpairs(rates.__matmul__, n, k, np.random.default_rng(0))
+    return unit_rows(np.maximum((vectors * values) @ vectors.T, 0))
 
 
 def _default_k(answers: Comparisons, random_state: int) -> int:

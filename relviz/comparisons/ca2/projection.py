@@ -17,6 +17,7 @@ from relviz.core.quadruplets import pair_keys, to_observations
 ETA = 1.0
 TOLERANCE = 1e-8
 OVERSHOOT = 1.6
+REFERENCE = {"solver": "CLARABEL", "tol_gap_abs": 1e-12, "tol_gap_rel": 1e-10}
 WORK_PER_CALL = 20_000_000  # constraint visits between chances to cancel
 
 
@@ -70,7 +71,7 @@ def hildreth(order: Ints, give: Floats, multipliers: Floats, values: Floats) -> 
         values[u] += multipliers[row] * give[u]
         values[v] -= multipliers[row] * give[v]
     rows = np.empty(len(order), np.uint32)
-    count = work = 0
+    work = 0
     while work < WORK_PER_CALL:
         # Most constraints are slack, so a pass over all is followed by many over the tight ones.
         count, worst = 0, 0.0
@@ -108,7 +109,7 @@ class CvxpyProjection:
             cp.Minimize(cp.sum_squares(self._target - self._A)),
             [Phi @ W @ entries >= 0, entries >= 0, entries <= ETA],
         )
-        self._options = options or {"solver": "CLARABEL"}
+        self._options = options or REFERENCE
 
     def restart(self) -> None:
         pass

@@ -48,7 +48,7 @@ def clusters_are_real(rows: Ints, n: int, k: int, rng: np.random.Generator) -> b
     """Whether `k` clusters found without some pairs predict how often those pairs won.
 
     Unseen questions would not do: a respondent can be consistent about each pair with no clusters
-    behind it. Few items have few pairs, so further folds are added until there are enough.
+    behind it. Further folds are added while the pairs are few or the verdict is open.
     """
     keys, pairs = np.unique(pair_keys(rows, n), return_inverse=True)
     net = np.bincount(pairs.ravel(), np.tile([1.0, -1.0], len(rows)))
@@ -65,6 +65,6 @@ def clusters_are_real(rows: Ints, n: int, k: int, rng: np.random.Generator) -> b
         together = (beliefs[i] * beliefs[j]).sum(axis=1) - (beliefs.mean(axis=0) ** 2).sum()
         terms = np.append(terms, net[held] * together)
         lead = terms.sum() / (np.sqrt(terms @ terms) + 1e-12)
-        if lead > CONVINCING + 1 or len(terms) >= ENOUGH_PAIRS:
+        if lead > CONVINCING + 1 or (len(terms) >= ENOUGH_PAIRS and lead < 1 + fold / 4):
             break
     return bool(lead > CONVINCING)

@@ -64,7 +64,7 @@ class Contest:
         return points if informed and self._lead(points, groups) > 1 else groups
 
     def _best_points(self, ladder: list[int], first: int) -> Points:
-        """The best dimension, or the next if it predicts as well: outliers need room of their own."""
+        """The best dimension, or the next if it predicts as well: outliers need room."""
         best = climb(self.points, ladder, first)
         if roomier := [size for size in ladder if size > best.positions.shape[1]]:
             _, other = self.points(roomier[0])
@@ -92,7 +92,7 @@ class Contest:
 
 
 def climb(fit: Callable[[int], tuple[float, T]], ladder: Sequence[int], first: int) -> T:
-    """The fit that scores best on going up from the rung `first`, or else down, while that gains."""
+    """The best fit on going up from the rung `first`, or else down, while the score gains."""
     at, best = ladder.index(first), fit(first)
     for onward in (ladder[at + 1 :], ladder[:at][::-1]):
         before = best

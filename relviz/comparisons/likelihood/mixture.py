@@ -16,22 +16,21 @@ from relviz.core.progress import checkpoint
 # The strength of each prior, as a number of imagined items.
 ROUND_SHAPE = 60.0
 COMMON_SIZE = 15.0
+
 BACKGROUND_VARIANCE = 3.0  # times that of all the points
 FAR_SHARE = 0.08  # of the points start in the background
 PATIENCE = 3
 STARTS = 2
-ENT = 0.25
-BLUR = 0.02
-CUT = 0.03
-PR = 1
+OVERLAP_PRICE = 0.25  # of the memberships' entropy; without it an even cloud is cut into tiles
+BLUR = 0.02  # a variance that answers cannot resolve, so no cluster is tighter
+THIN = 0.03  # an axis with less than this share of the widest one's variance is dropped
 
 
 class Mixture(NamedTuple):
-    """`weights` is items × clusters. `outlying` is each item's chance of being background."""
+    """`score` is about the log evidence, and `weights` is items × clusters."""
 
     score: float
     weights: Floats
-    outlying: Floats
     catch_all: bool = False  # whether the last cluster is the background itself
 
     @property
@@ -47,7 +46,7 @@ def find_mixture(positions: Floats, k: int | None, most: int, rng: np.random.Gen
     """The best mixture of `k` clusters, or of any number up to `most`."""
     points = principal_axes(positions)
     variances = points.var(axis=0)
-    points = points[:, : max(1, int((variances > CUT * variances.max()).sum()))]
+    points = points[:, : max(1, int((variances > THIN * variances.max()).sum()))]
 
     def fits(clusters: int, background: bool, catch_all: bool = False) -> list[Mixture]:
         starts = range(STARTS if clusters > 1 else 1)
@@ -98,7 +97,7 @@ def fit_mixture(
     if not catch_all:  # an outlier leans to the nearest clusters, but not firmly
         weights = weights[:k] + outlying * softmax(-(gaps**2).sum(axis=2) / (2 * broad), axis=0)
     price = _price(covariances, balls, sizes, points.var(axis=0)) + background * np.log(n) / 2
-    return Mixture(float(fit - price - ENT * entr(weights).sum()), weights.T, outlying, catch_all)
+    return Mixture(float(fit - price - OVERLAP_PRICE * entr(weights).sum()), weights.T, catch_all)
 
 
 def _shrunk(scatters: Floats, sizes: Floats) -> tuple[Floats, Floats]:
@@ -118,7 +117,7 @@ def _price(covariances: Floats, balls: Floats, sizes: Floats, overall: Floats) -
     """
     k, width = covariances.shape[:2]
     axes = np.linalg.eigvalsh(covariances) / balls[:, None]
-    centres = np.log1p(sizes[:, None] * overall / balls[:, None]).sum() + PR * k * width
+    centres = np.log1p(sizes[:, None] * overall / balls[:, None]).sum() + k * width
     shapes = (width * (width + 1) / 2 - 1) * np.log1p(sizes / ROUND_SHAPE).sum()
     unroundness = ROUND_SHAPE * (1 / axes - 1 + np.log(axes)).sum()
     scales_and_shares = np.log1p(sizes / COMMON_SIZE).sum() + k * np.log(sizes.sum() + 1)

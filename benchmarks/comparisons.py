@@ -1,0 +1,257 @@
+"""Quality and speed of clustering from comparisons.
+
+    python -m benchmarks.comparisons [--first-seed N] [--seeds N] [PART ...]
+
+cblearn is installed on first use. Its labels are kept under benchmarks/.peers/, because they take
+about a quarter of an hour; the part `speed` always runs it anew. Times are CPU seconds.
+"""
+
+import argparse
+import hashlib
+import os
+import sys
+import time
+import warnings
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from scipy.optimize import linear_sum_assignment
+from sklearn import datasets
+from sklearn.cluster import KMeans, SpectralClustering
+from sklearn.metrics import adjusted_rand_score, confusion_matrix
+
+import relviz
+from benchmarks import peers
+from relviz.comparisons.ca2.programs import hard_steps
+from relviz.comparisons.ca2.projection import CvxpyProjection, KernelProjection
+from relviz.datasets import planted_answers, square_answers
+
+MODELS = ("CKL", "GNMDS", "STE", "TSTE")
+SLOW_MODELS = ("SOE",)  # ten restarts by default, so only for the small cases
+CLEAN = partial(planted_answers, 1000, 0.95)
+NOISY = partial(planted_answers, 1000, 0.5, noise=0.125)
+
+
+def paper(seeds):
+    """The paper's two experiments, over five times as many seeds."""
+    seeds = range(seeds.start, seeds.start + 5 * len(seeds))
+    for n, side, count in ((16, 10, 1024), (24, 3, 1152)):
+        runs = [square_answers(n, side, count, kind="quadruplets", random_state=s) for s in seeds]
+        for method in ("ca2-hard", "ca2-soft"):
+            found = [relviz.cluster(run.answers, method, k=4).clusters for run in runs]
+            right = np.array([*map(accuracy, (run.clusters for run in runs), found)])
+            exact = np.mean(right == 1)
+            print(f"square({n}, {side}), {method}: accuracy {right.mean():.3f}, exact {exact:.0%}")
+
+
+def a_step(seeds):
+    """The A-steps of real runs. Both sides build their problem once, and may start warm."""
+    warnings.filterwarnings("ignore", "Solution may be inaccurate")
+    for n, side, count in ((16, 10, 1024), (24, 3, 1152), (100, 6, 5000)):
+        seconds, gap = {}, 0.0
+        for seed in seeds:
+            answers = square_answers(n, side, count, kind="quadruplets", random_state=seed).answers
+            steps = hard_steps(answers, k=4, n_init=1, max_cycles=4)
+            targets = [step.X @ step.Q for step in steps if step.stage == "A"]
+            problem = answers.quadruplets, n
+            solvers = {"kernel": KernelProjection(*problem), "exact": CvxpyProjection(*problem)}
+            solvers |= {s: CvxpyProjection(*problem, solver=s) for s in ("CLARABEL", "OSQP", "SCS")}
+            objectives = {}
+            for name, project in solvers.items():
+                project(targets[0].T[::-1, ::-1])  # compiles, on a target that gives nothing away
+                found, taken = timed(lambda: [*map(project, targets)])  # noqa: B023
+                objectives[name] = np.linalg.norm(np.subtract(found, targets), axis=(1, 2))
+                seconds[name] = seconds.get(name, 0) + taken / len(targets) / len(seeds)
+            gap = max(gap, abs(objectives["kernel"] - objectives["exact"]).max())
+        ours = seconds.pop("kernel")
+        best = min(seconds, key=seconds.get)
+        print(
+            f"n = {n}: {ours * 1e3:.2f} ms, {seconds[best] / ours:.0f} times faster than {best}; "
+            f"objectives differ by {gap:.0e} at most"
+        )
+
+
+def recovery(seeds):
+    """Random questions, with k not given."""
+    for name, make in {
+        "planted(1000, 0.95), 9,500": partial(CLEAN, 9500),
+        "planted(1000, 0.5), 12.5% flips, 95,000": partial(NOISY, 95_000),
+        "square(200, 6), 2,400": partial(square_answers, 200, 6, 2400),
+    }.items():
+        runs = (make(random_state=seed) for seed in seeds)
+        scores = [ari(run.clusters, relviz.cluster(run.answers).clusters) for run in runs]
+        print(f"{name}: ARI {np.mean(scores):.3f}, lowest {min(scores):.3f}")
+
+
+def chosen(seeds):
+    """A random fifth of the budget, and then `next_questions` in 16 rounds, with k not given."""
+    for name, make, budget in (("clean", CLEAN, 6500), ("noisy", NOISY, 52_000)):
+        scores = []
+        for seed in seeds:
+            run = make(budget // 5, random_state=seed)
+            answers = run.answers
+            for _ in range(16):
+                questions = relviz.next_questions(relviz.cluster(answers), budget // 20)
+                answers = answers.extended(run.ask(questions))
+            scores.append(ari(run.clusters, relviz.cluster(answers).clusters))
+        print(f"{name}, {len(answers):,}: ARI {np.mean(scores):.3f}, lowest {min(scores):.3f}")
+
+
+def noise(seeds):
+    """Answers with no clusters behind them, over ten times as many seeds."""
+    seeds = range(seeds.start, seeds.start + 10 * len(seeds))
+    for name, flips in (("coin flips", 0.5), ("random similarities", 0.0)):
+        for n, count in ((16, 100), (16, 1000), (60, 1500), (200, 4000)):
+            runs = (planted_answers(n, 0, count, noise=flips, random_state=s) for s in seeds)
+            share = np.mean([relviz.cluster(run.answers).k == 1 for run in runs])
+            print(f"{name}, {n} items, {count:,} answers: one cluster in {share:.0%}")
+
+
+def field(seeds):
+    """Known classes, with k given, against the peer with the best mean on each case."""
+    cases = {
+        f"{name}, {each} answers an item, {flips:.1%} flips": partial(measured, name, each, flips)
+        for name in ("iris", "wine", "digits")
+        for each, flips in ((20, 0.0), (175 if name == "wine" else 60, 0.125))
+    }
+    if os.environ.get("RELVIZ_CORPUS"):
+        cases = {f"cars, k = {k}": partial(cars, k) for k in (3, 4)} | cases
+    for name, make in cases.items():
+        scores = []
+        for seed in seeds:
+            answers, truth, k = make(seed)
+            found = {"relviz": relviz.cluster(answers, k=k, random_state=seed).clusters}
+            found |= spectral(answers, k) | cblearn(answers, k)[0]
+            scores.append({method: ari(truth, labels) for method, labels in found.items()})
+        means = pd.DataFrame(scores).mean()
+        ours, best = means.pop("relviz"), means.idxmax()
+        print(f"{name}: ARI {ours:.3f}, against {means[best]:.3f} for {best}")
+
+
+def humans(seeds):
+    """The number of clusters in people's answers."""
+    if not os.environ.get("RELVIZ_CORPUS"):
+        return print("skipped: RELVIZ_CORPUS is not set")
+    for name in ("cars.most_central.csv", "food100.triplets.csv.gz"):
+        answers = relviz.read_comparisons(corpus(name))
+        print(f"{name}: k =", *(relviz.cluster(answers, random_state=seed).k for seed in seeds))
+
+
+def speed(seeds):
+    """At 1,000 items, against the most accurate of cblearn's models, which is given k."""
+    for name, make in (("clean", partial(CLEAN, 9500)), ("noisy", partial(NOISY, 95_000))):
+        rows = []
+        for seed in seeds[:3]:
+            run = make(random_state=seed)
+            found, seconds = cblearn(run.answers, 4, dimensions=(4,), keep=False)
+            for k in (4, None):
+                result, taken = timed(partial(relviz.cluster, run.answers.positions, k=k))
+                found[f"k={k}"], seconds[f"k={k}"] = result.clusters, taken
+            rows += [(m, ari(run.clusters, found[m]), seconds[m]) for m in found]
+        means = pd.DataFrame(rows, columns=["method", "ari", "time"]).groupby("method").mean()
+        best = means.loc[means.ari.drop(["k=4", "k=None"]).idxmax()]
+        print(f"{name}: {best.name} has ARI {best.ari:.3f} in {best.time:.2f} s")
+        for method, ours in means.loc[["k=4", "k=None"]].iterrows():
+            ratio = best.time / ours.time
+            print(f"  {method}: ARI {ours.ari:.3f} in {ours.time:.3f} s, {ratio:.0f} times faster")
+
+
+def scale(seeds):
+    """10,000 items with k not given, each in a new process."""
+    for name, make in (
+        ("planted", partial(planted_answers, 10_000, 0.95)),
+        ("square", partial(square_answers, 10_000, 6)),
+    ):
+        for count in (250_000, 500_000, 1_000_000):
+            run = make(count, random_state=seeds[0])
+            done = peers.run(sys.executable, "relviz_cluster.py", triplets=run.answers.positions)
+            print(
+                f"{name}, {count:,}: ARI {ari(run.clusters, done.outputs['labels']):.3f} in "
+                f"{done.cpu_seconds:.1f} s ({done.cpu_seconds / count * 1e6:.1f} µs an answer), "
+                f"{done.peak_bytes / 1e6:.0f} MB"
+            )
+
+
+def measured(name, each, flips, seed):
+    """Triplets about up to 500 of a scikit-learn set's rows. Wine's units differ, so it is scaled."""
+    points, truth = getattr(datasets, f"load_{name}")(return_X_y=True)
+    points = points / points.std(axis=0) if name == "wine" else points
+    kept = np.random.default_rng(seed).permutation(len(points))[:500]
+    count = each * len(kept)
+    answers = relviz.Comparisons.from_points(points[kept], count, noise=flips, random_state=seed)
+    return answers, truth[kept], len(set(truth))
+
+
+def cars(k, seed):
+    """People's answers, shuffled. With k = 3 the four outliers are not scored."""
+    classes = pd.read_csv(corpus("cars.classes.csv")).sample(frac=1, random_state=seed)
+    answers = relviz.read_comparisons(corpus("cars.most_central.csv"), items=classes["name"])
+    truth = pd.factorize(classes["class"].mask((classes["class"] == "outlier") & (k == 3)))[0]
+    return answers[np.random.default_rng(seed).permutation(len(answers))], truth, k
+
+
+def spectral(answers, k):
+    """Three usual ways to cluster the net wins S."""
+    S = answers.net_wins.toarray()
+    leading = np.linalg.eigh(S)[1][:, -k:]
+    graph = SpectralClustering(k, affinity="precomputed", random_state=0)
+    return {
+        "eigenvectors of S": KMeans(k, n_init=10, random_state=0).fit_predict(leading),
+        "spectral, S shifted": graph.fit_predict(S - S.min()),
+        "spectral, S clipped": graph.fit_predict(S.clip(1e-6)),
+    }
+
+
+def cblearn(answers, k, dimensions=None, keep=True):
+    """The labels and the seconds of each model in 2 and in max(k, 4) dimensions, by name."""
+    triplets = answers.quadruplets[:, [0, 1, 3]]
+    models = MODELS + SLOW_MODELS * (len(triplets) < 5000)
+    runs = [(model, size) for model in models for size in dimensions or (2, max(k, 4))]
+    digest = hashlib.sha256(triplets.tobytes() + repr((k, runs)).encode()).hexdigest()
+    kept = peers.HOME / "labels" / f"{digest[:20]}.npz"
+    if not (keep and kept.exists()):
+        python = peers.environment("cblearn", "cblearn==0.4.0")
+        given = dict(zip(("models", "dimensions"), zip(*runs, strict=True), strict=True))
+        given |= {"triplets": triplets, "n": len(answers.items), "k": k}
+        kept.parent.mkdir(exist_ok=True)
+        np.savez(kept, **peers.run(python, "cblearn_kmeans.py", **given).outputs)
+    names = [f"{model} in {size}-D" for model, size in runs]
+    with np.load(kept) as saved:
+        return [dict(zip(names, saved[part], strict=True)) for part in ("labels", "seconds")]
+
+
+def corpus(name):
+    return Path(os.environ["RELVIZ_CORPUS"], "comparisons", name)
+
+
+def ari(truth, labels):
+    return adjusted_rand_score(truth[truth >= 0], np.asarray(labels)[truth >= 0])
+
+
+def accuracy(truth, labels):
+    table = confusion_matrix(truth, labels)
+    return table[linear_sum_assignment(table, maximize=True)].sum() / len(truth)
+
+
+def timed(work):
+    started = time.process_time()
+    return work(), time.process_time() - started
+
+
+PARTS = {
+    part.__name__: part
+    for part in (paper, a_step, recovery, chosen, noise, field, humans, speed, scale)
+}
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("parts", nargs="*", metavar="PART", help=", ".join(PARTS))
+    parser.add_argument("--first-seed", type=int, default=1000)
+    parser.add_argument("--seeds", type=int, default=10)
+    asked = parser.parse_args()
+    relviz.cluster(planted_answers(300).answers)  # loads the kernels
+    for part in asked.parts or PARTS:
+        print(f"\n{part}: {PARTS[part].__doc__}")
+        PARTS[part](range(asked.first_seed, asked.first_seed + asked.seeds))
