@@ -175,7 +175,7 @@ def scale(seeds):
 
 
 def measured(name, each, flips, seed):
-    """Triplets about up to 500 of a scikit-learn set's rows. Wine's units differ, so it is scaled."""
+    """Triplets about up to 500 rows of a scikit-learn set. Wine's mixed units are scaled."""
     points, truth = getattr(datasets, f"load_{name}")(return_X_y=True)
     points = points / points.std(axis=0) if name == "wine" else points
     kept = np.random.default_rng(seed).permutation(len(points))[:500]

@@ -12,7 +12,7 @@ from relviz.core.quadruplets import distinct_draws, pair_keys
 
 COUNT = Parameter("n", "integer", 20, "Number of questions.", low=0, high=1_000_000)
 DRAWS = 4  # batches of aimed candidates, and then of random ones, before questions repeat
-CURIOSITY = 0.002  # the doubt about each item that goes to random questions, which find new clusters
+CURIOSITY = 0.002  # as the mean doubt falls to this, random questions look for new clusters
 SURE, SUREST_ONE_IN = 0.95, 8
 SMALLEST_CORE, CORE_ONE_IN = 40, 8
 SATURATED = 200  # answers for each item of the core
@@ -135,4 +135,3 @@ def _spread(weights: Floats, count: int, rng: np.random.Generator) -> Ints:
 def _draw(weights: Floats, rng: np.random.Generator) -> Ints:
     """A column for each row, in proportion to its weights."""
     return np.asarray((weights / rng.exponential(size=weights.shape)).argmax(axis=1))
-;2=2;SURE=.95;POOL=5
