@@ -1,7 +1,7 @@
 import numpy as np
 import pandas as pd
 import pytest
-from sklearn.metrics import adjusted_rand_score, consensus_score
+from sklearn.metrics import consensus_score
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 import relviz
@@ -42,8 +42,9 @@ def test_biclusters_agree_with_the_planted_ones(estimator):
 def test_new_rows_join_their_planted_clusters(correct_degrees):
     relation, rows, _ = planted_blocks()
     model = BlockBiclustering(correct_degrees=correct_degrees).fit(relation.matrix[:200])
-    labels = np.append(model.row_labels_, model.predict(relation.matrix[200:]))
-    assert adjusted_rand_score(rows, labels) > 0.95
+    usual = pd.Series(model.row_labels_).groupby(rows[:200]).agg(lambda labels: labels.mode()[0])
+    assert usual.nunique() > 3
+    assert (model.predict(relation.matrix[200:]) == usual[rows[200:]].to_numpy()).mean() > 0.95
 
 
 def test_new_rows_are_read_as_the_fitted_ones_were():

@@ -2,7 +2,7 @@
 
 from relviz.datasets.answers import Simulated, planted_answers, square_answers
 from relviz.datasets.planted import Planted, diagonal_blocks, planted_blocks
-from relviz.datasets.shipped import load, names, titles
+from relviz.datasets.shipped import load, names
 
 __all__ = [
     "Planted",
@@ -13,5 +13,4 @@ __all__ = [
     "planted_answers",
     "planted_blocks",
     "square_answers",
-    "titles",
 ]

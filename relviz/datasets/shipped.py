@@ -43,11 +43,6 @@ def names() -> list[str]:
     return list(_SETS)
 
 
-def titles() -> dict[str, str]:
-    """A line about each set, by name."""
-    return {name: shipped.about for name, shipped in _SETS.items()}
-
-
 def load(name: str) -> Relation:
     """A bundled relation. Its `settings` are the keywords that it is meant to be opened with."""
     if not isinstance(name, str) or name not in _SETS:

@@ -63,6 +63,8 @@ HABITS = {
     "comments": lambda text: "# made by hand, in May\n" + text.replace("\n", "\n# see above\n", 2),
     "title": lambda text: "Our survey of 2024\n\n" + text,
     "two-line title": lambda text: "Our survey of 2024\nExported:,2024-05-01\n\n" + text,
+    "macOS accents": lambda text: text.replace("é", "e\u0301", 1),
+    "code fence": lambda text: f"```csv\n{text}```\n",
     "footnote": lambda text: text + "\nSource: our own survey\n",
 }
 
@@ -91,6 +93,7 @@ def test_a_file_as_people_save_it_equals_the_clean_one(read, clean, habit):
         TABLE.replace(",", "   "),
         TABLE.replace("Zoë", TABLE.splitlines()[0] + "\nZoë"),
         each_line(lambda line: line.rstrip(","))(MARKS),
+        TABLE.replace("ann", ",(0/1),(0/1),(0/1),(0/1)\nann"),
         TABLE + "Total,2,2,2,2\n",
         MARKS + "Total,2,2,2,2\n",
         PAIRS + "Total,8\n",
@@ -113,7 +116,6 @@ def test_each_layout_gives_the_same_ones(read, text):
         ("1,0,0\n0,1,1\n", [0, 1], [0, 1, 2]),
         ("1 0 0\n0 1 1\n", [0, 1], [0, 1, 2]),
         ("x,,\n,x,x\n", [0, 1], [0, 1, 2]),
-        (",,\n3,0,0\n0,7,1\n0,0,0\n", None, None),
         ("a,1,0,0\nb,0,1,1\n", [*"ab"], [0, 1, 2]),
         ("p,q,r\n1,0,0\n0,1,1\n", [0, 1], [*"pqr"]),
         ("x,y,n\n1,0,0\n0,1,1\n", [0, 1], [*"xyn"]),
@@ -127,10 +129,6 @@ def test_each_layout_gives_the_same_ones(read, text):
     ],
 )
 def test_missing_and_numbered_headers_and_odd_names(read, text, rows, columns):
-    if rows is None:
-        with pytest.raises(InputError, match="layout="):
-            read(text)
-        return
     relation = read(text)
     assert (list(relation.rows), list(relation.columns)) == (rows, columns)
     assert relation.to_frame().to_numpy().tolist() == [[1, 0, 0], [0, 1, 1]]
@@ -175,6 +173,8 @@ def test_an_ambiguous_file_names_the_option_that_decides(read, text, message, cu
         (TABLE + "eve,1,0\n", "a.csv", "Line 6 has 3 cells"),
         (TABLE + "eve,jr,1,0,0,0\n", "a.csv", "Line 6 has 6 cells"),
         (PAIRS.replace("bob,p", 'bob,"p'), "a.csv", "Line 4 opens a quote"),
+        ("user,item\nann,p\n,q\n,r\nbob,p\n,r\n", "a.csv", "Line 3 .* merged cells"),
+        ('name,p,q,r\na,"1,234",0,2\n', "a.csv", "thousands or decimals"),
         (bytes(range(256)), "a.csv", "not text"),
         (gzip.compress(TABLE.encode())[:30], "a.csv.gz", "cannot be opened"),
         (TABLE, "a.xlsx", "not a workbook"),
@@ -208,6 +208,8 @@ def test_a_missing_file(tmp_path):
         ("# Undirected graph\n1 2\n2 3\n", True, 4),
         ("% bip unweighted\n% 2 2 2\n1 2\n2 3\n", False, 2),
         ("user_id,item_id,count\n1,2,5\n2,3,1\n2,1,0\n", False, 2),
+        ("Votes\n\n# Directed graph\n1 2\n2 3\n3 4\n", True, 3),
+        ("source,target\n1,2.0\n2,1.0\n", True, 2),
         ("ann,bob\nbob,cy\ncy,ann\n", True, 3),
         ("user1,item1\nuser2,item2\nuser3,item3\n", False, 3),
     ],

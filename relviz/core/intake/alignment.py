@@ -116,9 +116,11 @@ def _places(rows: pd.Index, columns: pd.Index) -> Any:
 
 
 def _as_text(names: pd.Index) -> pd.Index:
-    if names.dtype.kind == "f":  # one missing name turns whole numbers into floats
-        return names.astype(str).str.removesuffix(".0")
-    return names.astype(str).str.strip()
+    text = names.astype(str).str.strip()
+    # One missing name makes pandas turn a column of whole numbers into floats.
+    if len(text) and str(text[0]).endswith(".0") and text.str.fullmatch(r"-?\d+\.0").all():
+        return text.str.removesuffix(".0")
+    return text
 
 
 def _is_counting(names: pd.Index) -> bool:

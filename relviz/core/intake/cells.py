@@ -46,7 +46,9 @@ def from_dense(cells: Parsed, rules: Rules) -> Draft:
     zeros = numbers.size - filled.nnz - gap_count
     if zeros and rules.threshold is None and (filled.data < 0).any():
         _require_counts(filled.data, has_no=True)  # beside 0, -1 may well mean "not known"
-    draft = _decide(filled, rules, has_no=zeros > 0 or (gap_count > 0 and rules.missing == "no"))
+    draft = from_filled(
+        filled, rules, has_no=zeros > 0 or (gap_count > 0 and rules.missing == "no")
+    )
     if not gap_count or rules.missing == "no":
         return draft
 
@@ -82,16 +84,16 @@ def from_sparse(cells: Any, rules: Rules) -> Draft:
     filled = canonical(filled)
     gaps = np.isnan(filled.data)
     if not gaps.any():
-        return _decide(filled, rules, has_no=True)
+        return from_filled(filled, rules, has_no=True)
     unknown = _where(filled, gaps)
     filled.data[gaps] = 0
-    draft = _decide(canonical(filled), rules, has_no=True)
+    draft = from_filled(canonical(filled), rules, has_no=True)
     if rules.missing != "no":
         draft.unknown = unknown
     return draft
 
 
-def _decide(filled: sparse.csr_array, rules: Rules, has_no: bool) -> Draft:
+def from_filled(filled: sparse.csr_array, rules: Rules, has_no: bool) -> Draft:
     """Say which of the cells that hold a number other than 0 are yes."""
     numbers, notes = filled.data, []
     plain = bool((abs(numbers) == 1).all())

@@ -1,7 +1,7 @@
 """A data frame as a table: which columns are names, which annotations, and which cells."""
 
 import re
-from collections.abc import Hashable, Mapping
+from collections.abc import Callable, Hashable, Mapping
 from typing import Any
 
 import numpy as np
@@ -13,7 +13,16 @@ from relviz.core.intake.cells import Rules, from_dense, from_sparse
 from relviz.core.intake.draft import Draft, as_names
 from relviz.core.intake.limits import check_shape
 from relviz.core.intake.totals import TOTAL, find_totals
-from relviz.core.intake.words import Kind, Parsed, is_binary, is_run, is_text, names_things, parse
+from relviz.core.intake.words import (
+    Kind,
+    Parsed,
+    complaint,
+    is_binary,
+    is_run,
+    is_text,
+    names_things,
+    parse,
+)
 
 _MOST_CLASSES = 100
 
@@ -204,17 +213,16 @@ def _refuse_text(cells: Parsed, frame: pd.DataFrame) -> None:
     if cells.kinds is None:
         return
 
-    def first(flags: Any) -> str:
+    def first(flags: Any, shown: Callable[[Any], str] = repr) -> str:
         row, column = np.unravel_index(flags.argmax(), flags.shape)
-        value, names = frame.iat[row, column], (frame.index[[row]], frame.columns[[column]])
-        row_name, column_name = (name.tolist()[0] for name in names)
-        return f"row {row_name!r}, column {column_name!r} holds {str(value)[:60]!r}"
+        row_name, column_name = frame.index[[row]].tolist() + frame.columns[[column]].tolist()
+        return f"row {row_name!r}, column {column_name!r} holds {shown(frame.iat[row, column])}"
 
     if (text := cells.kinds == Kind.TEXT).any():
         raise InputError(
-            f"The cell in {first(text)}, which is not a yes, a no or a number. Use index= if that "
-            "column names the rows, annotations= if it describes them, or categorical=True for a "
-            'column per value. For lists, use Relation.from_pairs, or layout="pairs" or "baskets".'
+            f"The cell in {first(text, complaint)}. Use index= if that column names the rows, "
+            "annotations= if it describes them, or categorical=True for a column per value. "
+            'For lists of names, use layout="pairs" or layout="baskets" when reading the file.'
         )
     crosses = cells.kinds == Kind.CROSS
     if crosses.any() and (others := (cells.numbers > 0) & ~crosses).any():

@@ -9,22 +9,24 @@ from scipy import sparse
 
 from relviz.core.arrays import Ints
 from relviz.core.errors import InputError
-from relviz.core.intake.cells import Rules, from_sparse
+from relviz.core.intake.cells import Rules, from_filled, from_sparse
 from relviz.core.intake.draft import Draft, as_names
 from relviz.core.intake.frames import has_header, position
-from relviz.core.intake.limits import check_shape
+from relviz.core.intake.limits import check_entries, check_shape
 from relviz.core.intake.words import (
     Kind,
+    complaint,
     header_words,
     is_binary,
     is_text,
     names_endpoints,
     names_things,
     parse,
+    points_backward,
 )
 from relviz.core.wording import counted
 
-_SAMPLE = 1000
+_SAMPLE = 500
 
 
 def announces_pairs(header: pd.Index) -> bool:
@@ -91,6 +93,8 @@ def from_pairs(
         )
     takes_weight = weight is None and (row is None or column is None)
     spare = [i for i in range(frame.shape[1]) if i not in at.values()]
+    if not at and points_backward(*frame.columns[:2]):
+        spare[:2] = 1, 0
     at |= zip(
         [k for k in given if k not in at and (k != "weight" or takes_weight)], spare, strict=False
     )
@@ -99,7 +103,7 @@ def from_pairs(
         _number(frame.iloc[:, at[side]], has_header(frame)) for side in ("row", "column")
     )
     check_shape(len(row_names), len(column_names))
-    weights = _weights(frame.iloc[:, at["weight"]]) if "weight" in at else np.ones(len(frame))
+    weights = _weights(frame.iloc[:, at["weight"]]) if "weight" in at else None
     note = f"Read as {counted(len(frame), 'pair')}"
     if has_header(frame):
         note += f" of {row_names.name!r} and {column_names.name!r}"
@@ -112,7 +116,8 @@ def from_pairs(
     notes = [note + "."]
     if not (whole := (rows >= 0) & (columns >= 0)).all():
         notes.append(f"Left out {counted(int((~whole).sum()), 'pair')} with a name missing.")
-        rows, columns, weights = rows[whole], columns[whole], weights[whole]
+        rows, columns = rows[whole], columns[whole]
+        weights = None if weights is None else weights[whole]
     return from_entries(rows, columns, weights, (row_names, column_names), rules, notes)
 
 
@@ -124,12 +129,30 @@ def from_entries(
     rules: Rules,
     notes: list[str],
 ) -> Draft:
+    """Repeated entries add up. Without `weights`, each counts once."""
     shape = len(names[0]), len(names[1])
     check_shape(*shape)
-    draft = from_sparse(sparse.coo_array((weights, (rows, columns)), shape=shape), rules)
+    if weights is None:
+        draft = from_filled(_count(rows, columns, shape), rules, has_no=True)
+    else:
+        draft = from_sparse(sparse.coo_array((weights, (rows, columns)), shape=shape), rules)
     draft.rows, draft.columns = names
     draft.notes = notes + draft.notes
     return draft
+
+
+def _count(rows: Ints, columns: Ints, shape: tuple[int, int]) -> sparse.csr_array:
+    """How often each pair occurs. One sort of whole numbers is faster than scipy's row by row."""
+    check_entries(len(rows))
+    keys = rows.astype(np.int64) << 32
+    keys |= columns
+    keys.sort()
+    new = np.ones(len(keys) + 1, dtype=bool)
+    new[1:-1] = keys[1:] != keys[:-1]
+    edges = np.flatnonzero(new)
+    keys = keys[edges[:-1]]
+    starts = np.searchsorted(keys, np.arange(shape[0] + 1) << 32).astype(np.int32)
+    return sparse.csr_array((np.diff(edges).astype(float), keys.astype(np.int32), starts), shape)
 
 
 def _number(column: pd.Series, headed: bool) -> tuple[Ints, pd.Index]:
@@ -146,7 +169,7 @@ def _number(column: pd.Series, headed: bool) -> tuple[Ints, pd.Index]:
     if (blank := np.asarray(names == "", dtype=bool)).any():
         codes = np.append(np.where(blank, -1, np.cumsum(~blank) - 1), -1)[codes]
         names = names[~blank]
-    return codes.astype(np.int32), names
+    return codes, names
 
 
 def _weights(column: pd.Series) -> Any:
@@ -155,7 +178,7 @@ def _weights(column: pd.Series) -> Any:
         at = int(text.argmax())
         raise InputError(
             f"The weight in {column.index.name or 'row'} {column.index[at]} is "
-            f"{str(column.iloc[at])[:60]!r}, which is not a yes, a no or a number. "
+            f"{complaint(column.iloc[at])}. "
             "To leave that column out, name the two others with row= and column=."
         )
     return numbers
@@ -175,7 +198,7 @@ def from_baskets(baskets: Any, rules: Rules) -> Draft:
     columns, items = _number(pd.Series([item for b in lists for item in b], dtype=object), False)
     rows = np.repeat(np.arange(len(lists)), [len(basket) for basket in lists])[columns >= 0]
     names = as_names(baskets.keys() if named else range(len(lists))), items
-    return from_entries(rows, columns[columns >= 0], np.ones(len(rows)), names, rules, [])
+    return from_entries(rows, columns[columns >= 0], None, names, rules, [])
 
 
 def from_graph(graph: Any, rules: Rules, homogeneous: bool | None) -> Draft:

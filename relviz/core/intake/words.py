@@ -35,6 +35,7 @@ _WORDS = {
 
 # A comma is a decimal mark, except in 1,234, which could be either and so stays text.
 _NUMBER = re.compile(r"[+-]?(?![1-9]\d{0,2},\d{3}$)(\d+[.,]?\d*|\.\d+)(e[+-]?\d+)?", re.ASCII)
+_GROUPING = re.compile(r"(?<=\d)[ \xa0\u202f](?=\d{3}\b)")
 
 _ENDS = """from to source target src dst dest destination sender receiver recipient tail head
     citing cited follower followee caller callee importer imported parent child ego alter"""
@@ -60,11 +61,18 @@ def meaning(cell: Any) -> tuple[float, Kind]:
         word = cell.strip().casefold().removesuffix("\N{VARIATION SELECTOR-16}")
         if word in _WORDS:
             return _WORDS[word]
-        if _NUMBER.fullmatch(word := word.replace("−", "-")):
+        if _NUMBER.fullmatch(word := _GROUPING.sub("", word).replace("−", "-")):
             return float(word.replace(",", ".")), Kind.NUMBER
     elif isinstance(cell, Real | Decimal | np.bool_):
         return float(cell), Kind.NUMBER
     return math.nan, Kind.TEXT
+
+
+def complaint(cell: Any) -> str:
+    """A cell that cannot be read, and why, for a message."""
+    if re.fullmatch(r"[\d,.]+,\d{3}", shown := str(cell).strip()[:60]):
+        return f"{shown!r}, in which the comma may mark thousands or decimals (save it without)"
+    return f"{shown!r}, which is not a yes, a no or a number"
 
 
 def parse(cells: Any) -> Parsed:
@@ -119,6 +127,14 @@ def names_endpoints(first: Any, second: Any) -> bool:
     if _ENDPOINTS.intersection(one) and _ENDPOINTS.intersection(other):
         return True
     return one == other and names_things(first)
+
+
+def points_backward(first: Any, second: Any) -> bool:
+    """Whether two headers put the head of an edge before its tail, as `target, source` does."""
+    heads, tails = {"to", "target", "dst", "dest", "destination"}, {"from", "source", "src"}
+    return bool(
+        heads.intersection(header_words(first)) and tails.intersection(header_words(second))
+    )
 
 
 def header_words(header: Any) -> list[str]:

@@ -14,7 +14,8 @@ from relviz.io.readers.files import File
 from relviz.io.readers.grid import BLANK, Grid, encode
 
 _SEPARATORS = "\t;,|"  # in order of preference: a comma is the likeliest to be part of a name
-_SAMPLE_LINES = 300
+_SAMPLE_LINES = 100
+_QUOTED = re.compile(r'"[^"]*"')
 
 
 def read_delimited(file: File, encoding: str | None, separator: str | None) -> Grid:
@@ -45,14 +46,14 @@ def _sample(text: str) -> list[str]:
     """The first lines that hold data."""
     head = re.split(r"\r\n?|\n", text[: 1 << 20], maxsplit=_SAMPLE_LINES)[:_SAMPLE_LINES]
     lines = [line for line in head if line.strip()] or [" "]
-    return [line for line in lines if not line.startswith(("#", "%", "//"))] or lines
+    return [line for line in lines if not re.match(r"[#%]+\s|[#%]{2}|//", line)] or lines
 
 
 def _split(lines: list[str], separator: str, keep_spaces: bool = False) -> list[list[str]]:
     if separator == " " and not keep_spaces:
         lines = [" ".join(line.split()) for line in lines]
     # Quoted text is blanked out, since only the number and the kind of the cells matter here.
-    return [re.sub(r'"[^"]*"', "_", line).split(separator) for line in lines]
+    return [_QUOTED.sub("_", line).split(separator) for line in lines]
 
 
 def _find_separator(sample: list[str], suffix: str) -> str:
@@ -110,8 +111,8 @@ def _parse(text: str, separator: str, width: int) -> Grid:
 
     odd_cells = pa.array([cell for row in odd_rows for cell in row], pa.string())
     words, codes = encode([*(chunk for column in table for chunk in column.chunks), odd_cells])
-    usual = codes[: len(table) * width].reshape(width, -1).T.ravel()
-    lengths = np.full(len(table) + len(odd_rows), width)
+    usual = np.column_stack(codes[: len(table) * width].reshape(width, -1)).ravel()
+    lengths = np.full(len(table) + len(odd_rows), width, dtype=np.int32)
     if odd_rows:
         odd = np.zeros(len(lengths), dtype=bool)
         odd[np.array(odd_lines) - 1] = True
@@ -119,7 +120,9 @@ def _parse(text: str, separator: str, width: int) -> Grid:
         in_odd_row = np.repeat(odd, lengths)
         odd_codes = codes[len(usual) :].copy()
         codes[~in_odd_row], codes[in_odd_row] = usual, odd_codes
-    return Grid(words, codes if odd_rows else usual, lengths, np.arange(1, len(lengths) + 1))
+    return Grid(
+        words, codes if odd_rows else usual, lengths, np.arange(1, len(lengths) + 1, dtype=np.int32)
+    )
 
 
 def _refuse_open_quote(grid: Grid, text: str, separator: str) -> None:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 import pandas as pd
@@ -17,20 +17,25 @@ from relviz.core.intake.words import Parsed, parse
 BLANK = -1
 
 
+class Comment(NamedTuple):
+    line: int
+    cells: list[str]
+
+
 @dataclass(frozen=True)
 class Grid:
     """Each distinct text is kept once, in `words`, so that work on text is done once per word.
 
     `codes` holds all cells, row after row, as positions in `words` or as BLANK. `lengths` and
     `lines` give each row's number of cells and its line in the file. `comments` are the comment
-    lines above the data, and `notes` say what was left out.
+    lines near the top, and `notes` say what was left out.
     """
 
     words: pd.Index
     codes: Ints
     lengths: Ints
     lines: Ints
-    comments: tuple[tuple[str, ...], ...] = ()
+    comments: tuple[Comment, ...] = ()
     notes: tuple[str, ...] = ()
 
     @classmethod
@@ -43,6 +48,8 @@ class Grid:
 
     @cached_property
     def starts(self) -> Ints:
+        if len(self) and (width := int(self.lengths[0])) and (self.lengths == width).all():
+            return np.arange(0, len(self.codes) + 1, width, dtype=np.int32)
         return np.concatenate(([0], np.cumsum(self.lengths)))
 
     @cached_property
@@ -62,16 +69,17 @@ class Grid:
         """How many cells of each row are not blank."""
         if not self.has_blanks:
             return self.lengths
-        return np.bincount(self.row_of_cell[self.codes != BLANK], minlength=len(self))
+        blanks = np.flatnonzero(self.codes == BLANK)
+        return self.lengths - np.diff(np.searchsorted(blanks, self.starts))
 
     @cached_property
     def reach(self) -> Ints:
         """The length of each row without its trailing blanks."""
         if not self.has_blanks:
             return self.lengths
-        reach, at = np.zeros(len(self), dtype=int), self.codes != BLANK
-        np.maximum.at(reach, self.row_of_cell[at], self.column_of_cell[at] + 1)
-        return reach
+        filled = np.append(-1, np.flatnonzero(self.codes != BLANK))
+        last = filled[np.searchsorted(filled, self.starts[1:]) - 1]
+        return np.asarray(np.maximum(last + 1 - self.starts[:-1], 0))
 
     @cached_property
     def width(self) -> int:
@@ -117,13 +125,18 @@ class Grid:
         lengths = np.bincount(self.row_of_cell[keep], minlength=len(self))
         return replace(self, codes=self.codes[keep], lengths=lengths)
 
-    def sample(self, count: int = 1000) -> Self:
+    def sample(self, count: int = 250) -> Self:
         """The first row, and others that are evenly spread."""
         rows = np.arange(0, len(self), len(self) // count + 1)
         lengths = self.lengths[rows]
         cells = np.repeat(self.starts[rows] - (np.cumsum(lengths) - lengths), lengths)
         codes = self.codes[cells + np.arange(len(cells))]
         return replace(self, codes=codes, lengths=lengths, lines=self.lines[rows])
+
+    @property
+    def preamble(self) -> list[list[str]]:
+        """The comments above the first row."""
+        return [cells for line, cells in self.comments if line < self.lines[0]]
 
     def noting(self, *notes: str) -> Self:
         return replace(self, notes=self.notes + notes)
@@ -156,6 +169,8 @@ def encode(pieces: list[Any]) -> tuple[pd.Index, Ints]:
     codes = np.concatenate([chunk.indices.to_numpy() for chunk in encoded.chunks])
     words = encoded.chunks[-1].dictionary
     trimmed = pc.utf8_trim(words, " \t\r\n\xa0\u2009\u202f\u3000\u200b\ufeff")
+    if not pc.all(pc.string_is_ascii(trimmed)).as_py():  # names that look alike are one name
+        trimmed = pc.utf8_normalize(pc.replace_substring(trimmed, "\xa0", " "), "NFC")
     if not trimmed.equals(words) or pc.any(pc.equal(words, "")).as_py():
         again = pc.if_else(pc.equal(trimmed, ""), None, trimmed).dictionary_encode()
         words, codes = again.dictionary, again.indices.fill_null(BLANK).to_numpy()[codes]

@@ -64,7 +64,7 @@ def heads_pairs(grid: Grid) -> bool | None:
     """None where the line is made of names that could as well be the first pair."""
     top = grid.row(0)
     if len(grid) == 1 or len(top) < 2:
-        return all(map(names_things, top))
+        return all(map(names_things, top[:2]))
     sample = grid.between(1).sample().frame(grid.width)
     columns = [column.tolist() for _, column in sample.items()]
     for name, column in zip(top, columns, strict=False):

@@ -43,6 +43,8 @@ def find_layout(grid: Grid, options: Options) -> str:
             "Every line holds a single cell. Name the character between cells with separator=, "
             'or pass layout="baskets" if each line is one item.'
         )
+    if len(grid) == 1 and announces_pairs(pd.Index(top)):
+        return "pairs"
     ragged = is_ragged(grid)
     if ragged and (width > 3 or not announces_pairs(pd.Index(top[:width]))):
         return "baskets" if width > 3 else _short_lines(sample)
@@ -107,11 +109,16 @@ def read_table(grid: Grid, options: Options) -> Draft:
     if headed is None:
         raise headers.undecided(grid)
     header, body = (grid.row(0), _without_header(grid)) if headed else (None, grid)
+    notes = ["Read as a table." if headed else "Read as a table with no header."]
+    if headed and _begins_with_units(body):
+        notes.append(f"Line {body.lines[0]} has no name and no cells, and is left out.")
+        body = body.between(1)
     if not len(body):
         raise InputError("There is a header, but no rows under it.")
     usual = int(np.bincount(body.lengths).argmax())
     if header is None and options.header is None:
         header = _commented_header(grid, usual)
+        notes = ["Read as a table."] if header else notes
     if header and len(header) == usual - 1 == body.width - 1 and (body.reach == usual).mean() > 0.5:
         header = ["", *header]  # R leaves the corner out
     width = len(header) if header else min(usual, body.width) if _says_no(body) else body.width
@@ -119,8 +126,16 @@ def read_table(grid: Grid, options: Options) -> Draft:
     frame = body.frame(width, header).reset_index(drop=True)
     draft = from_table(frame, options.rules, **options.table)
     draft.columns = draft.columns.infer_objects()
-    draft.notes.insert(0, "Read as a table." if header else "Read as a table with no header.")
+    draft.notes[:0] = notes
     return draft
+
+
+def _begins_with_units(body: Grid) -> bool:
+    """A second line of the header, such as units, under an empty corner."""
+    if len(body) < 2 or not is_text(body.between(1).sample().frame(1)):
+        return False
+    first, *cells = body.row(0)
+    return first in ("", "-") and all(meaning(c)[1] in (Kind.BLANK, Kind.TEXT) for c in cells)
 
 
 def _says_no(body: Grid) -> bool:
@@ -165,6 +180,11 @@ def read_pairs(grid: Grid, options: Options) -> Draft:
         _check_lengths(body.rows_where(long), width)
 
     codes = body.square(width)
+    if body.has_blanks and (nameless := codes[:, 0] == BLANK).mean() > 0.2:
+        raise InputError(
+            f"Line {body.lines[nameless.argmax()]} and many others begin with a blank. If a name "
+            "stands once for a group of lines, as in merged cells, repeat it on each."
+        )
     kind = pd.CategoricalDtype(body.words)
     columns = [pd.Categorical.from_codes(column, dtype=kind, validate=False) for column in codes.T]
     frame = pd.DataFrame(dict(enumerate(columns)), pd.Index(body.lines, name="line"), copy=False)
@@ -174,7 +194,7 @@ def read_pairs(grid: Grid, options: Options) -> Draft:
     draft.notes += notes
 
     homogeneous, symmetric = options.homogeneous, options.symmetric
-    said = " ".join(cell for comment in grid.comments for cell in comment).strip().lower()
+    said = " ".join(cell for comment in grid.preamble for cell in comment).strip().lower()
     # The conventions of the SNAP and KONECT collections.
     if homogeneous is None and re.search(r"^bip |\bbipartite\b", said):
         homogeneous = False
@@ -211,9 +231,7 @@ def read_baskets(grid: Grid, options: Options) -> Draft:
     columns, items = pd.factorize(grid.codes[filled])
     notes.insert(0, f"Read as {counted(len(grid), 'basket')}, one to a line.")
     names = rows, grid.words[items]
-    draft = from_entries(
-        grid.row_of_cell[filled], columns, np.ones(len(columns)), names, options.rules, notes
-    )
+    draft = from_entries(grid.row_of_cell[filled], columns, None, names, options.rules, notes)
     if options.homogeneous and not isinstance(rows, pd.RangeIndex):
         alignment.unite(draft)
     return draft
@@ -246,9 +264,9 @@ def _without_header(grid: Grid) -> Grid:
 
 def _commented_header(grid: Grid, width: int) -> list[str] | None:
     """The comment right above the data, if it has a word for each column."""
-    if not grid.comments:
+    if not grid.preamble:
         return None
-    cells = list(grid.comments[-1])
+    cells = grid.preamble[-1]
     for words in (cells, cells[1:] if not cells[0] else [], " ".join(cells).split()):
         if len(words) == width and all(words[1:]) and (words is cells or names_things(words[0])):
             return words

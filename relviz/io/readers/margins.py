@@ -7,7 +7,7 @@ import numpy as np
 from relviz.core.arrays import Flags
 from relviz.core.errors import InputError
 from relviz.core.intake.words import Kind, is_binary, is_text, meaning
-from relviz.io.readers.grid import BLANK, Grid
+from relviz.io.readers.grid import BLANK, Comment, Grid
 
 _MOST_TITLE_LINES = 12
 
@@ -26,7 +26,7 @@ def without_margins(grid: Grid, *, baskets: bool = False) -> Grid:
     if (start, stop) == (0, len(grid)):
         return grid
     notes = [
-        f"Line {grid.lines[at]} ({next(filter(None, grid.row(at)))[:40]!r}) is left out as a {kind}."
+        f"Left out the {kind} in line {grid.lines[at]}, {next(filter(None, grid.row(at)))[:40]!r}."
         for kind, rows in (("title", range(start)), ("footnote", range(stop, len(grid))))
         for at in rows
     ]
@@ -78,12 +78,15 @@ def is_ragged(grid: Grid) -> bool:
 
 def _without_comments(grid: Grid) -> Grid:
     """A comment begins with #, % or //. So may a name, as in `#python` or `% cover`."""
-    marked_words = np.asarray(grid.words.str.startswith(("#", "%", "//")), dtype=bool)
+    marked_words = np.asarray(grid.words.str.startswith(("#", "%", "//", "```")), dtype=bool)
     if not marked_words.any() or not len(grid):
         return grid
     first = grid.codes[grid.starts[:-1]]
     marked = np.append(marked_words, False)[first]
-    spaced = np.append(np.asarray(grid.words.str.match(r"([#%]+|//)(\s|$)|##|%%")), False)[first]
+    spaced = np.append(np.asarray(grid.words.str.match(r"([#%]+|//)(\s|$)|##|%%|```")), False)[
+        first
+    ]
+    marked &= spaced | (np.bincount(grid.codes + 1)[first + 1] == 1)
     if (marked & ~spaced).sum() > max(len(grid) / 4, 3):
         marked &= spaced
     if marked.all():
@@ -97,8 +100,11 @@ def _without_comments(grid: Grid) -> Grid:
         comment[at] = not ((has_cells and (any(rest) or is_name)) or (is_name and any(rest)))
     if np.ptp(grid.lengths[~marked]) > 0:  # among lists, a single word is an item
         comment[top:] &= (spaced | np.append(grid.words.str.contains(" "), False)[first])[top:]
-    above = [grid.row(at) for at in range(top) if comment[at]]
-    comments = tuple((row[0].lstrip("#%/ "), *row[1:]) for row in above)
+    rows = {
+        int(grid.lines[at]): grid.row(at)
+        for at in np.flatnonzero(comment[: top + _MOST_TITLE_LINES])
+    }
+    comments = tuple(Comment(line, [row[0].lstrip("#%/ "), *row[1:]]) for line, row in rows.items())
     return replace(grid.rows_where(~comment), comments=comments)
 
 
@@ -114,18 +120,20 @@ def _title_lines(grid: Grid) -> int:
     """How many lines at the top are too short to be the header, or stand apart from it."""
     body = grid.between(min(_MOST_TITLE_LINES, len(grid) // 2)).sample()
     width = np.bincount(body.lengths).argmax() if not grid.has_blanks else body.width
+    even = np.ptp(body.lengths) == 0
     count = 0
     for at in range(min(_MOST_TITLE_LINES, len(grid) - 1)):
         cells = [cell for cell in grid.row(at) if cell]
         if meaning(cells[0])[1] != Kind.TEXT or _has_answers(cells[1:]):
             break
+        too_long = even and len(cells) > body.lengths[0]
         apart = grid.lines[at + 1] > grid.lines[at] + 1 and (np.diff(body.lines) == 1).any()
         if (
             (len(cells) == 1 and (width > 2 or grid.reach[at] == 1) and width > 1)
-            or (apart and (len(cells) < width - 1 or len(cells) > width or ":" in cells[0]))
+            or (apart and (len(cells) < width - 1 or too_long or ":" in cells[0]))
             or (len(cells) <= 2 and len(cells) < width - 1)
             or (cells[0].endswith(":") and len(cells) <= 2)
-            or (len(cells) > width and _is_prose(grid, at))
+            or (too_long and _is_prose(grid, at))
         ):
             count = at + 1
         elif len(cells) >= width - 1:

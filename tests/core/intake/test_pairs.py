@@ -92,6 +92,10 @@ def test_numbers_alone_never_make_one_set():
     assert Relation.from_pairs(pd.DataFrame({"source": [0, 1], "target": [1, 2]})).homogeneous
 
 
+def test_the_source_is_the_row_wherever_it_stands():
+    assert ones(Relation.from_pairs(pd.DataFrame({"to": ["b"], "from": ["a"]}))) == {("a", "b")}
+
+
 def test_baskets():
     relation = Relation.from_baskets({"ann": ["tea", "jam"], "bob": [], "cy": {"tea"}})
     assert relation.shape == (3, 2)

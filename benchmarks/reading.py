@@ -1,0 +1,68 @@
+"""Reading a million pairs, against pandas.read_csv on the same file; and other large inputs.
+
+Run as `python -m benchmarks.reading`. Times are the least CPU time of five runs.
+"""
+
+import csv
+import tempfile
+import time
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+import relviz
+
+PAIRS = 1_000_000
+
+
+def seconds(work):
+    times = []
+    for _ in range(5):
+        start = time.process_time()
+        work()
+        times.append(time.process_time() - start)
+    return min(times)
+
+
+def files(rng):
+    """A title, a frame and its options for `to_csv`. The pairs are in no order."""
+    numbers = pd.DataFrame(
+        {"user": rng.integers(50_000, size=PAIRS), "item": rng.zipf(1.2, PAIRS) % 20_000}
+    )
+    names = pd.DataFrame({title: title + column.astype(str) for title, column in numbers.items()})
+    edges = pd.DataFrame(rng.integers(100_000, size=(PAIRS, 2)), columns=["source", "target"])
+    yield "pairs of numbers", numbers, {}
+    yield "pairs of names", names, {}
+    yield "pairs of quoted names", names, {"quoting": csv.QUOTE_ALL}
+    yield "pairs with counts", names.assign(count=rng.integers(1, 6, PAIRS)), {}
+    yield "edges among 100,000 numbers", edges, {}
+    table = pd.DataFrame((rng.random((2000, 2000)) < 0.25).astype(int)).add_prefix("c")
+    yield "table of 2000 × 2000", table.add_prefix("r", axis=0), {"index": True}
+
+
+def main():
+    rng = np.random.default_rng(0)
+    print(f"{'file':30}{'relviz':>9}{'pandas':>9}{'ratio':>7}")
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, "data.csv")
+        for title, frame, options in files(rng):
+            frame.to_csv(path, **{"index": False} | options)
+            ours, theirs = (seconds(partial(read, path)) for read in (relviz.read, pd.read_csv))
+            print(f"{title:30}{ours:8.3f}s{theirs:8.3f}s{ours / theirs:7.2f}")
+
+    cells = rng.random((2000, 2000)) < 0.25
+    print(f"\n{'a million ones in memory':30}{'relviz':>9}")
+    for title, data in {
+        "array": cells,
+        "frame of integers": pd.DataFrame(cells.astype(int)),
+        "sparse matrix": sparse.csr_array(cells),
+        "frame of pairs": pd.DataFrame(np.argwhere(cells), columns=["user", "item"]),
+    }.items():
+        print(f"{title:30}{seconds(partial(relviz.Relation, data)):8.3f}s")
+
+
+if __name__ == "__main__":
+    main()
