@@ -1,0 +1,48 @@
+"""What the summary says when the shortest description is not what a reader may have hoped for."""
+
+import numpy as np
+from scipy.special import rel_entr
+
+from relviz.core.arrays import Floats
+from relviz.core.decomposition import Decomposition
+from relviz.core.relation import Relation
+from relviz.relations.blocks.clusters import Clusters
+from relviz.relations.blocks.search import MOST_CLUSTERS
+
+
+def notes(relation: Relation, clusters: Clusters, chosen: bool) -> tuple[str, ...]:
+    """`chosen` says that the search chose the number of clusters."""
+    ones, cells = clusters.blocks()
+    if ones.size == 1:
+        mixed = 0 < relation.matrix.nnz and (clusters.problem.correct_degrees or ones < cells)
+        return (_one_block(relation),) if chosen and mixed else ()
+    if chosen and max(clusters.k) > 0.9 * MOST_CLUSTERS:
+        return (f"The search stops at {MOST_CLUSTERS:,} clusters a side.",)
+    if not clusters.problem.correct_degrees and _mostly_activity(ones, cells):
+        cure = "correct_degrees=True groups by pattern instead"
+        return (f"These clusters are mostly bands of activity; {cure}.",)
+    return ()
+
+
+def independent_parts(relation: Relation) -> Decomposition:
+    from relviz.relations.exact.connected import solve_components, solve_difunctional
+
+    return (solve_components if relation.homogeneous else solve_difunctional)(relation)
+
+
+def _one_block(relation: Relation) -> str:
+    note = "There is too little evidence for blocks: the table is shortest as one."
+    has_ones = np.diff(relation.matrix.indptr) > 0
+    parts = len(np.unique(independent_parts(relation).labels[0][has_ones]))
+    if parts < 2 or relation.unknown.nnz:
+        return note
+    method = "components" if relation.homogeneous else "difunctional"
+    return f'{note} Its ones form {parts:,} independent parts, which method="{method}" separates.'
+
+
+def _mostly_activity(ones: Floats, cells: Floats) -> bool:
+    """Whether how busy each cluster is explains two thirds of the differences between blocks."""
+    density = ones.sum() / cells.sum()
+    rows, columns = (ones.sum(axis) / np.maximum(cells.sum(axis), 1) for axis in (1, 0))
+    unexplained = rel_entr(ones, cells * np.outer(rows, columns) / (density or 1)).sum()
+    return bool(unexplained < rel_entr(ones, cells * density).sum() / 3)

@@ -1,0 +1,176 @@
+"""The search: grow too many clusters, let them settle, then kick and settle until nothing helps."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+
+from relviz.core.arrays import Ints
+from relviz.core.progress import checkpoint
+from relviz.relations.blocks.clusters import Clusters
+from relviz.relations.blocks.units import Problem
+
+MOST_CLUSTERS = 2048  # on a side; the table of blocks is dense
+
+
+class Search:
+    """One seeded search. `wanted` is the number of clusters on each side, or None to choose it."""
+
+    def __init__(self, problem: Problem, wanted: Sequence[int | None], seed: Sequence[int]) -> None:
+        self.problem, self.wanted, self.rng = problem, wanted, np.random.default_rng(seed)
+        self.sides = list(range(len(problem.sides)))
+
+    def run(self, start: list[Ints] | None = None) -> Clusters:
+        """The best clusters found, from `start` or else from nothing."""
+        candidates = [Clusters(self.problem, [np.zeros(n, int) for n in self.problem.counts])]
+        if start is None:
+            clusters = self._grown(candidates[0].copy())
+        else:
+            candidates.append(Clusters(self.problem, start))
+            clusters = candidates[1].copy()
+        self._settle(clusters)
+        candidates.append(self._improved(clusters))
+        return min(candidates, key=lambda c: c.bits if self._fits(c) else math.inf)
+
+    def _grown(self, clusters: Clusters) -> Clusters:
+        """Double the clusters until that lengthens the code.
+
+        The first splits may show nothing yet. Where rows have few ones, the clusters worth having
+        are small and show only far down.
+        """
+        most = max(self.problem.counts)
+        sparse = self.problem.links < 16 * most
+        depth = np.clip(math.log2(most / 30), 4, 9) if sparse else 4
+        for level in range(1, 20):
+            before, k = clusters.bits, clusters.k.copy()
+            self._split(clusters, self.sides, share=1)
+            clusters.reprice(pooling=False)
+            self._sweep(clusters, 2, careful=False)
+            checkpoint(f"growing, {_shown(clusters)}")
+            stuck = sum(clusters.k) < 1.1 * sum(k)
+            if stuck or (level >= depth and clusters.bits >= before):
+                break
+        if not sparse:
+            # Rows and columns that noise has split hold each other in place, unless pushed.
+            while True:
+                clusters.reprice(thrift=1.8)
+                if not self._join(clusters):
+                    break
+                self._sweep(clusters, 1)
+        return clusters
+
+    def _improved(self, best: Clusters) -> Clusters:
+        """Repeat a kick while it helps, then go on to the next. Small losses are walked through."""
+        kicks = self._divide, self._shake, self._peel, self._squeeze, self._regroup
+        patience = min(sum(self.problem.counts) / 2, 2 + 700_000 / self._work(best))
+        current, turn, failures = best, 0, 0
+        while failures < patience:
+            scale = abs(best.bits)
+            current = (current if current.bits < best.bits + 0.3 * scale**0.5 else best).copy()
+            kicks[turn % len(kicks)](current, self.rng.permutation(self.sides).tolist())
+            current.reprice()
+            self._sweep(current, 2)
+            self._settle(current)
+            gain = (best.bits - current.bits) / (scale or 1)
+            if gain > self._worthwhile(best):
+                failures = 0
+            else:
+                # Coming back to the same answer is better evidence than finding a worse one.
+                failures += 3 if current.k == best.k and gain > -1e-4 else 1
+                turn += 1
+            best = current if gain > 0 else best
+            checkpoint(f"refining, {_shown(best)}")
+        return best
+
+    def _divide(self, clusters: Clusters, sides: list[int]) -> None:
+        self._split(clusters, sides, share=1)
+
+    def _shake(self, clusters: Clusters, sides: list[int]) -> None:
+        """Split a few clusters, then anneal: make moves at random, and ever fewer bad ones."""
+        self._split(clusters, sides, share=0.3)
+        clusters.reprice()
+        for heat in np.linspace(1.2, 0.3, 8):
+            for side in sides:
+                noise = heat * self.rng.logistic(size=self.problem.counts[side])
+                clusters.move(side, self.wanted[side] or 1, careful=True, noise=noise)
+
+    def _peel(self, clusters: Clusters, sides: list[int]) -> None:
+        """Give single units clusters of their own, above all those with many copies."""
+        for side in sides:
+            for _ in range(1 + 12 // clusters.k[side]):
+                copies, labels = self.problem.sides[side].sizes[:, 0], clusters.labels[side]
+                lots = self.rng.exponential(size=len(copies)) / copies**2
+                lowest = np.full(clusters.k[side], np.inf)
+                np.minimum.at(lowest, labels, lots)
+                if len(chosen := self._choose(clusters, side, share=1)):
+                    clusters.split(side, chosen, 1.0 * (lots == lowest[labels]), 0, by_cell=False)
+
+    def _squeeze(self, clusters: Clusters, sides: list[int]) -> None:
+        """Let weak clusters lose their members, which may suit several others."""
+        clusters.reprice(thrift=2.0)
+        self._sweep(clusters, 3)
+
+    def _regroup(self, clusters: Clusters, sides: list[int]) -> None:
+        """Join the most alike clusters on one side, and split others."""
+        clusters.join(sides[0], 1, share=0.25, forced=True)
+        self._sweep(clusters, 1)
+        self._split(clusters, sides[:1], share=0.5)
+
+    def _settle(self, clusters: Clusters) -> None:
+        """Join and move until neither gains much, and there are as many clusters as are wanted."""
+        for side, wanted in enumerate(self.wanted):
+            while clusters.k[side] < (wanted or 1):
+                self._split(clusters, [side], share=1)
+        before = math.inf
+        while True:
+            clusters.reprice()
+            bits = clusters.bits
+            joined = self._join(clusters)
+            if not joined and before - bits <= self._worthwhile(clusters) / 3 * abs(bits):
+                return
+            if not self._sweep(clusters, 1) and not joined:
+                return
+            before = bits
+
+    def _join(self, clusters: Clusters) -> int:
+        return sum(
+            clusters.join(side, wanted or 1, share=0.5, forced=wanted is not None)
+            for side, wanted in enumerate(self.wanted)
+        )
+
+    def _sweep(self, clusters: Clusters, most: int, careful: bool = True) -> bool:
+        """Move units up to `most` times over. Says whether many were still moving."""
+        for _ in range(most):
+            moved = sum(clusters.move(s, self.wanted[s] or 1, careful) for s in self.sides)
+            if moved <= sum(self.problem.counts) // 500:
+                return False
+        return True
+
+    def _split(self, clusters: Clusters, sides: list[int], share: float) -> None:
+        """Split the first side by its cells, and the second by the first's new clusters."""
+        for side in sides:
+            if len(chosen := self._choose(clusters, side, share)):
+                places = self.rng.standard_normal(self.problem.counts[side])
+                clusters.split(side, chosen, places, steps=4, by_cell=side == sides[0])
+
+    def _choose(self, clusters: Clusters, side: int, share: float) -> Ints:
+        """A random `share` of the clusters that can be split, as far as there is room."""
+        divisible = np.flatnonzero(np.bincount(clusters.labels[side]) > 1)
+        count = min(math.ceil(share * len(divisible)), MOST_CLUSTERS - clusters.k[side])
+        return self.rng.permutation(divisible)[:count]
+
+    def _work(self, clusters: Clusters) -> int:
+        """About what a sweep costs. Effort goes by this and never by the clock, which varies."""
+        blocks = clusters.k[0] * clusters.k[-1]
+        return self.problem.links + 3 * sum(self.problem.counts) + 20 * blocks + 10_000
+
+    def _worthwhile(self, clusters: Clusters) -> float:
+        """The share of the bits that a step must save to earn another: more where steps are slow."""
+        return 1e-4 * max(1, clusters.k[0] * clusters.k[-1] / 50_000)
+
+    def _fits(self, clusters: Clusters) -> bool:
+        return all(wanted in (None, k) for wanted, k in zip(self.wanted, clusters.k, strict=True))
+
+
+def _shown(clusters: Clusters) -> str:
+    return f"{' × '.join(map(str, clusters.k))} clusters"
