@@ -1,7 +1,7 @@
 """What everything around the solver costs, as a share of the solver's CPU time.
 
 Run as `python -m benchmarks.results [SHAPE ...]`. Each job starts from a result that knows its
-order and nothing else. A dash marks a job that is past its stated limit.
+order and nothing else. A dash marks a job past its stated limit, or a workbook that was not timed.
 """
 
 import os
