@@ -14,7 +14,7 @@ from scipy import sparse
 from relviz.core.arrays import Ints
 from relviz.core.decomposition import Decomposition
 from relviz.core.errors import InputError, one_of
-from relviz.core.relation import Relation
+from relviz.core.relation import Relation, positions
 
 SIDES = ("rows", "columns")
 
@@ -22,7 +22,7 @@ SIDES = ("rows", "columns")
 def move(result: Decomposition, side: str, items: Any, to: int | None = None) -> Decomposition:
     """Move rows or columns to the cluster `to`, or else to a new cluster of their own."""
     draft = _Draft(result, side)
-    chosen = _positions(items, len(draft.names))
+    chosen = positions(items, len(draft.names), side)
     if not len(chosen):
         raise InputError(f"There is nothing to move. Choose some {side}.")
     where = "a new cluster" if to is None else draft.title(to)
@@ -99,23 +99,12 @@ def toggle(result: Decomposition, row: int, column: int) -> Decomposition:
 
 def flipped(relation: Relation, row: int, column: int) -> Relation:
     """A copy with a yes turned into no, or else into yes. A symmetric relation stays symmetric."""
-    cell = _positions(row, relation.shape[0]), _positions(column, relation.shape[1])
-    change = sparse.csr_array(([True], cell), shape=relation.shape)
+    rows, columns = map(positions, (row, column), relation.shape, SIDES)
+    change = sparse.csr_array((np.ones(1, np.bool_), (rows, columns)), shape=relation.shape)
     if relation.symmetric:
         change = sparse.csr_array(change + change.T)
     matrix, unknown = relation.matrix != change, relation.unknown > change
     return relation.replace(matrix=matrix, unknown=unknown, values=None)
-
-
-def _positions(chosen: Any, count: int) -> Ints:
-    """Positions as `Relation.take` reads them: one, several, or a mask."""
-    try:
-        return np.atleast_1d(np.arange(count)[np.asarray(chosen) if np.size(chosen) else []])
-    except IndexError:
-        raise InputError(
-            f"Edits take positions below {count:,}, or a mask of that length. "
-            "For names, use relation.rows.isin(names)."
-        ) from None
 
 
 @dataclass

@@ -80,7 +80,8 @@ def strips(colours: pd.DataFrame | None, names: pd.Index) -> list[dict[str, Any]
         return []
     if not colours.index.equals(names):
         colours = colours[~colours.index.duplicated(keep=False)].reindex(names)
-    return [_strip(name, values.astype(object)) for name, values in colours.items()]
+    known = colours.dropna(axis="columns", how="all")
+    return [_strip(name, values.astype(object)) for name, values in known.items()]
 
 
 def _strip(name: Any, values: pd.Series) -> dict[str, Any]:

@@ -1,9 +1,9 @@
 """What every view shares: a worker, a status line, requests from the page, and a static picture."""
 
-import time
 from base64 import b64encode
 from collections.abc import Callable
 from concurrent.futures import Future
+from functools import partial
 from typing import Any, TypeVar
 
 import numpy as np
@@ -11,9 +11,7 @@ import traitlets
 from anywidget import AnyWidget
 
 from relviz.core.errors import Cancelled, InputError
-from relviz.widgets.worker import Worker
-
-PROGRESS_SECONDS = 0.1
+from relviz.widgets.worker import Throttle, Worker
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -52,12 +50,11 @@ class View(AnyWidget):
     change together in the page belongs in one trait, because `hold_sync` is not safe on threads.
     """
 
-    _progress = sent()  # None when idle
+    _progress = sent()  # None when idle, and during quick jobs
     _error = sent("")
 
     def __init__(self, **traits: Any) -> None:
-        self._worker = Worker(self._report)
-        self._reported = 0.0
+        self._worker = Worker(Throttle(partial(setattr, self, "_progress")))
         self._asked_by_code: dict[str, Future[Any]] = {}
         self._failed_key: str | None = None
         super().__init__(**traits)
@@ -79,6 +76,9 @@ class View(AnyWidget):
             self._worker.cancel()
             super().close()
             self._worker.submit(self._release)
+
+    def __del__(self) -> None:
+        """ipywidgets keeps an open view alive until Python exits, when no thread may start."""
 
     def set_state(self, sync_data: dict[str, Any]) -> None:
         try:
@@ -128,13 +128,6 @@ class View(AnyWidget):
         if picture := self._picture():
             data["image/png"] = b64encode(picture).decode()
         return data, metadata
-
-    def _report(self, message: str | None) -> None:
-        if message and time.monotonic() - self._reported < PROGRESS_SECONDS:
-            return
-        if message:
-            self._reported = time.monotonic()
-        self._progress = message
 
     def _receive(self, _: Any, request: dict[str, Any], buffers: list[memoryview]) -> None:
         if request["action"] == "stop":

@@ -1,6 +1,5 @@
 """The explorer of a relation. Its page is frontend/explorer."""
 
-import os
 from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
@@ -10,8 +9,7 @@ from typing import Any
 import pandas as pd
 import traitlets
 
-from relviz import datasets, frontend
-from relviz.api import as_relation
+from relviz import frontend
 from relviz.core import edits
 from relviz.core.decomposition import Decomposition
 from relviz.core.errors import InputError
@@ -19,10 +17,10 @@ from relviz.core.intake.sources import aligned
 from relviz.core.relation import Relation
 from relviz.io import scene
 from relviz.relations.methods import METHODS
-from relviz.widgets import curves
+from relviz.widgets import curves, opening
 from relviz.widgets.base import Awaited, action, sent
 from relviz.widgets.parameters import MethodView
-from relviz.widgets.selection import card, positions
+from relviz.widgets.selection import card, places_of
 from relviz.widgets.stage import Source, Stage
 from relviz.widgets.worker import Worker
 
@@ -88,15 +86,13 @@ class Explorer(MethodView):
         self._sweeper, self._swept = Worker(), None
         self._uploaded = bytearray()
         traits = {name: options.pop(name) for name in list(options) if name in self.trait_names()}
-        stage = None if data is None else _first_stage(data, method, homogeneous, options)
+        self._asked = method, options
+        stage = None if data is None else opening.first_stage(data, method, homogeneous, options)
         if stage:
-            method, options = _settings_shown(stage.result)
+            method, options = opening.settings_shown(stage.result)
             traits.setdefault("detail", stage.detail)
         else:
-            traits["_datasets"] = [
-                {"name": name, "title": " ".join(datasets.load(name).notes)}
-                for name in datasets.names()
-            ]
+            traits["_datasets"] = opening.examples()
         later = {f"selected_{side}": traits.pop(f"selected_{side}", []) for side in edits.SIDES}
         self._stage = stage and stage.at_detail(traits["detail"])
         super().__init__(METHODS, method or "blocks", options, **traits)
@@ -149,7 +145,7 @@ class Explorer(MethodView):
         value = proposal.value
         chosen = list(value) if pd.api.types.is_list_like(value) else [value] * (value is not None)
         if chosen:
-            positions(self._names(proposal.trait.name == "selected_columns"), chosen)
+            places_of(self._names(proposal.trait.name == "selected_columns"), chosen)
         return chosen
 
     @traitlets.observe("selected_rows", "selected_columns")
@@ -159,7 +155,7 @@ class Explorer(MethodView):
             names = self._names(side == "_columns")
             places = [place for place in getattr(self, side) if place < len(names)]
             if list(names[places]) != change.new:  # a click may have chosen one of two namesakes
-                setattr(self, side, positions(names, change.new))
+                setattr(self, side, places_of(names, change.new))
         else:
             setattr(self, side, [])
 
@@ -224,8 +220,7 @@ class Explorer(MethodView):
 
     @action
     def _load(self, name: str) -> bool:
-        code = f"relation = relviz.datasets.load({name!r})"
-        return self._open(Source(datasets.load(name), (code,), (name,)))
+        return self._open(opening.example(name))
 
     @action
     def _upload(self, offset: int, content: bytes = b"") -> bool:
@@ -234,14 +229,8 @@ class Explorer(MethodView):
 
     @action
     def _read(self, name: str, layout: str | None) -> bool:
-        from relviz.io.reading import read
-
-        name, content, self._uploaded = Path(name).name, self._uploaded, bytearray()
-        with TemporaryDirectory() as folder:
-            Path(folder, name).write_bytes(content)
-            relation = read(Path(folder, name), layout=layout)
-        code = f"relation = relviz.read({name!r}{f', layout={layout!r}' if layout else ''})"
-        return self._open(Source(relation, (code,), (name,)))
+        content, self._uploaded = bytes(self._uploaded), bytearray()
+        return self._open(opening.uploaded(name, content, layout))
 
     # Moving from stage to stage
 
@@ -256,7 +245,7 @@ class Explorer(MethodView):
         return relation.columns if axis else relation.rows
 
     def _open(self, source: Source) -> bool:
-        self._go(source.solved(*_settings_meant(source.relation, None, {})))
+        self._go(source.solved(*opening.settings_meant(source.relation, *self._asked)))
         return True
 
     def _remember(self) -> None:
@@ -268,7 +257,7 @@ class Explorer(MethodView):
         self._restore(stage)
 
     def _restore(self, stage: Stage) -> None:
-        method, settings = _settings_shown(stage.result)
+        method, settings = opening.settings_shown(stage.result)
         self._adopt(method=method, detail=stage.detail, **settings)
         self._show(stage)
 
@@ -325,42 +314,6 @@ class Explorer(MethodView):
         self._past, self._future, self._uploaded = [], [], bytearray()
         self._stage = self._swept = None  # `result` stays readable
         super()._release()
-
-
-def _first_stage(
-    data: Any, method: str | None, homogeneous: bool | None, settings: dict[str, Any]
-) -> Stage:
-    flag = "" if homogeneous is None else f", homogeneous={homogeneous}"
-    code = f"relation = relviz.Relation(data{flag})"
-    if isinstance(data, Decomposition):
-        if not (method or settings or flag):
-            return Stage.given(data)
-        if method in (None, data.method):
-            method, settings = _settings_shown(data)[0], _settings_shown(data)[1] | settings
-        data, code = data.relation, f"relation = relviz.Relation(data.relation{flag})"
-    elif isinstance(data, str | os.PathLike):
-        code = f"relation = relviz.read({os.fspath(data)!r}{flag})"
-    relation = as_relation(data, homogeneous)
-    return Source(relation, (code,)).solved(*_settings_meant(relation, method, settings))
-
-
-def _settings_meant(
-    relation: Relation, method: str | None, settings: dict[str, Any]
-) -> tuple[str, dict[str, Any]]:
-    """A bundled set opens as its source has it, unless another method is asked for."""
-    own = dict(relation.settings)
-    own_method = own.pop("method", "blocks")
-    if method is None and not settings.keys() <= METHODS[own_method].settings({}).keys():
-        method = "blocks"
-    return (
-        (own_method, own | settings) if method in (None, own_method) else (method or "", settings)
-    )
-
-
-def _settings_shown(result: Decomposition) -> tuple[str, dict[str, Any]]:
-    """What the controls show for a result, which may come from no method of the table."""
-    method = METHODS.get(result.method, METHODS["blocks"])
-    return method.name, {p.name: result.settings.get(p.name, p.default) for p in method.parameters}
 
 
 def _controls(stage: Stage) -> dict[str, Any]:

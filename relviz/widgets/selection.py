@@ -12,9 +12,10 @@ from relviz.io.scene import texts
 
 MOST_MEMBERS = 200
 MOST_MARKS = 6
+_LEADS = ("Marked by", "Lacks"), ("Found in", "Missing from")
 
 
-def positions(names: pd.Index, wanted: list[Any]) -> list[int]:
+def places_of(names: pd.Index, wanted: list[Any]) -> list[int]:
     """Where the `wanted` names stand. A name that repeats stands in several places."""
     sought = pd.Index(wanted, dtype=object, tupleize_cols=False).unique()
     names = names.to_flat_index().astype(object)
@@ -56,7 +57,7 @@ def _part(result: Decomposition, axis: int, items: list[int]) -> dict[str, Any] 
     if homes[0] >= 0 and np.isin(labels, homes).sum() == len(items) and len(homes) == 1:
         cluster = homes[0]
         about = result.describe(SIDES[axis], n=MOST_MARKS).iloc[cluster]
-        clauses = (("Marked by", about["marks"]), ("Lacks", about["lacks"]))
+        clauses = zip(_LEADS[axis], (about["marks"], about["lacks"]), strict=True)
         return part | {
             "cluster": cluster,
             "name": names.get(cluster, ""),

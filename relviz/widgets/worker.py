@@ -5,7 +5,7 @@ from collections import deque
 from collections.abc import Callable
 from concurrent.futures import Future
 from dataclasses import dataclass, field
-from threading import Event, Lock, Thread, current_thread
+from threading import Event, Lock, Thread, Timer, current_thread
 from typing import Any
 
 from relviz.core.errors import Cancelled
@@ -13,6 +13,7 @@ from relviz.core.progress import watched
 
 # A job this quick may finish although a newer one waits, or a dragged slider would show nothing.
 GRACE_SECONDS = 0.15
+PROGRESS_SECONDS = 0.1
 
 
 class _Unwanted(Event):
@@ -103,3 +104,27 @@ class Worker:
                 job.outcome.set_result(job.work())
         except Exception as error:
             job.outcome.set_exception(error)
+
+
+class Throttle:
+    """Passes on a worker's latest message ten times a second, so that quick jobs send none."""
+
+    def __init__(self, show: Callable[[str | None], None]) -> None:
+        self._show = show
+        self._lock = Lock()
+        self._message: str | None = None
+        self._due = False
+
+    def __call__(self, message: str | None) -> None:
+        with self._lock:
+            self._message = message
+            if message is None:
+                self._show(None)
+            elif not self._due:
+                self._due = True
+                Timer(PROGRESS_SECONDS, self._pass_on).start()
+
+    def _pass_on(self) -> None:
+        with self._lock:
+            self._due = False
+            self._show(self._message)

@@ -1,6 +1,7 @@
 """The explorer's Python side, with the page's messages made by hand."""
 
 import gc
+import json
 import threading
 import weakref
 
@@ -13,6 +14,7 @@ import relviz
 from relviz import InputError, explore
 from relviz.core import edits
 from relviz.relations.methods import METHODS
+from tests.awkward import AWKWARD
 
 
 @pytest.fixture
@@ -59,6 +61,22 @@ def test_every_method_opens_and_its_parameters_are_traits(method):
     view = explore(pd.DataFrame(np.tri(6), names, names), method, surprises=True)
     assert view.result.method == method
     assert all(view.has_trait(p.name) for p in METHODS[method].parameters)
+
+
+@pytest.mark.parametrize("name", AWKWARD)
+def test_awkward_tables_open_and_answer_every_control(name, tmp_path):
+    relation = AWKWARD[name]()
+    view = explore(relation, surprises=True, selected_rows=relation.rows[:1])
+    for view.detail in (-99, 99):
+        json.dumps(view.get_state(), default=len, allow_nan=False)
+        assert view.result.k in view.result.origin.levels
+    view.wait()
+    assert view._card["parts"][0]["members"][0] == view._cells["names"][0][0]
+    edit(view, "move", 0, [0], None)
+    ask(view, "flip", row=0, column=0)
+    ask(view, "drill")
+    assert view._error == "" and len(view._past) == 3
+    view.result.export(tmp_path / "page.html")
 
 
 def test_observers_hear_each_result(table):

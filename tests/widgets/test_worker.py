@@ -1,11 +1,12 @@
 import threading
 import time
+from queue import SimpleQueue
 
 import pytest
 
 from relviz.core.errors import Cancelled
 from relviz.core.progress import checkpoint
-from relviz.widgets.worker import Worker
+from relviz.widgets.worker import Throttle, Worker
 
 
 def endless(started):
@@ -53,3 +54,14 @@ def test_a_failure_stops_nothing_and_no_thread_stays():
     assert thread.result() is not threading.current_thread()
     thread.result().join(60)
     assert not thread.result().is_alive()
+
+
+def test_a_throttle_passes_on_the_latest_message_and_the_end():
+    shown = SimpleQueue()
+    report = Throttle(shown.put)
+    for step in range(1000):
+        report(f"step {step}")
+    heard = list(iter(lambda: shown.get(timeout=60), "step 999"))
+    assert len(heard) < 100
+    report(None)
+    assert shown.get_nowait() is None

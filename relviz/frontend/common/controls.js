@@ -96,6 +96,8 @@ export function disclosure(label, drawer) {
 
 /** @param {string} name */
 function labelOf(name) {
+  const plainer = { n_init: "Searches", random_state: "Seed" }[name];
+  if (plainer) return plainer;
   return name.length === 1 ? name : name[0].toUpperCase() + name.slice(1).replaceAll("_", " ");
 }
 

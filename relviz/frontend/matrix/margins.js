@@ -26,9 +26,11 @@ export function measureMargins({ sides, strips, frame }, context, width) {
     const some = [longest, ...texts.slice(0, 100)].map((text) => context.measureText(text).width);
     return Math.ceil(Math.min(most, Math.max(...some)));
   };
+  const share = Math.min(0.24 * frame.element.clientWidth, 0.45 * width);
   const names = sides.map(({ names, count }, side) => {
-    const crowded = count > 50 ? 40 : 0; // a cluster's first name is followed by its size
-    return Math.min(widest(names, 150) + crowded, width * 0.24, side ? 110 : 150);
+    // Where names cannot all fit, a cluster's first name is followed by its size.
+    const crowded = count > 50 ? widest([` +${count.toLocaleString("en")}`], 150) : 0;
+    return Math.min(widest(names, 150) + crowded, share, side ? 110 : 150);
   });
   const label = Math.max(22, widest(sides[0].labels, Math.min(110, width * 0.16)));
   const [left, top] = strips.map(({ length }) => length * STRIP + GAP);
@@ -63,7 +65,7 @@ export function paintMargins(matrix, context, side) {
 
   /** @type {(text: string, at: number, chosen: boolean, tail?: string) => void} */
   const name = (text, at, chosen, tail = "") => {
-    const size = tail ? TEXT : Math.min(TEXT, axis.scale);
+    const size = tail ? TEXT : Math.min(TEXT, axis.scale * (side ? 0.85 : 1));
     context.font = `${chosen ? 600 : 400} ${size}px ${font}`;
     context.fillStyle = chosen ? palette.accent : tail ? palette.muted : palette.text;
     const shown = shortened(context, text, matrix.margins.names[side], tail);
@@ -113,12 +115,13 @@ export function paintMargins(matrix, context, side) {
     bar(palette.muted, from + gap, to - gap, other.end + GAP, BAND);
     context.globalAlpha = 1;
     context.font = `400 ${TEXT}px ${font}`;
+    if (to - from < (side ? 8 : TEXT - 1)) continue;
     const room = side ? to - from - 2 : matrix.margins.label;
     const label = shortened(context, labels[cluster], room);
     const at = other.end + 2 * GAP + BAND;
     context.textAlign = side ? "center" : "left";
     if (side && /[^…]/.test(label)) context.fillText(label, middle, at + TEXT / 2);
-    else if (!side && to - from >= TEXT - 1) context.fillText(label, at, middle);
+    else if (!side) context.fillText(label, at, middle);
   }
   for (const [from, to] of matrix.selectedSpans(side)) {
     bar(palette.accent, from, to, other.end + GAP, BAND);

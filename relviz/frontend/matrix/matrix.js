@@ -2,12 +2,12 @@
 
 import { clamp, h, sharpContext } from "../common/dom.js";
 import { Axis, LARGEST_CELL } from "./axis.js";
-import { typicalDensity } from "./cells.js";
 import { listen } from "./input.js";
 import { Side } from "./layout.js";
 import { measureMargins, paintMargins } from "./margins.js";
 import { paintPicture } from "./picture.js";
 import { Pointer } from "./pointer.js";
+import { typicalDensity } from "./shading.js";
 
 /** @import { Frame } from "../common/theme.js" */
 /** @import { Arrangement, Cells, Sparse, Strip } from "./layout.js" */

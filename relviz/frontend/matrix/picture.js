@@ -1,5 +1,6 @@
 // One frame of a matrix, layer by layer.
 
+import { clamp } from "../common/dom.js";
 import { blend } from "../common/theme.js";
 import { eachTile, paintCells } from "./cells.js";
 
@@ -51,27 +52,27 @@ function paintMarks({ marks, sides, axes, moving, frame }, context) {
 }
 
 /**
- * Lines between clusters, left out where they would crowd the cells.
+ * Lines between clusters. They fade as they crowd, and none parts two slivers.
  * @param {Matrix} matrix
  * @param {CanvasRenderingContext2D} context
  */
 function paintBorders({ sides, axes, frame, outlined }, context) {
   if (!outlined) return;
-  context.beginPath();
+  context.fillStyle = blend(frame.palette.muted, frame.palette.empty, 0.4);
   sides.forEach(({ borders, count }, side) => {
     const [axis, other] = [axes[side], axes[1 - side]];
-    let previous = -Infinity;
-    for (const border of borders) {
-      const at = axis.pixel(border);
-      if (!border || border === count || at < axis.start || at > axis.end) continue;
-      if (at - previous < 5) continue;
-      previous = at;
-      if (side) context.rect(at, other.start, 1, other.length);
-      else context.rect(other.start, at, other.length, 1);
+    const lines = borders.filter((border, at) => {
+      const widest = Math.max(border - borders[at - 1], (borders[at + 1] ?? count) - border);
+      const [from, to] = axis.span(border, border);
+      return border > 0 && border < count && from <= to && widest * axis.scale >= 8;
+    });
+    context.globalAlpha = clamp(axis.length / (25 * lines.length), 0.3, 1) ** 2;
+    for (const at of lines.map((border) => axis.pixel(border))) {
+      if (side) context.fillRect(at, other.start, 1, other.length);
+      else context.fillRect(other.start, at, other.length, 1);
     }
   });
-  context.fillStyle = blend(frame.palette.muted, frame.palette.empty, 0.4);
-  context.fill();
+  context.globalAlpha = 1;
 }
 
 /**

@@ -9,8 +9,11 @@ const MOST_LISTED = 12;
  * What the colours mean, other than yes and no.
  * @param {Matrix} matrix
  */
-export function legend({ cells, marks, strips, frame: { palette } }) {
+export function legend({ cells, axes, marks, strips, frame: { palette } }) {
+  const shaded = axes.some(({ fitted }) => fitted * devicePixelRatio < 1);
+  const ramp = `width: 30px; background: linear-gradient(90deg, ${palette.empty}, ${palette.ink})`;
   const kinds = [
+    shaded && key("sparse to dense", ramp),
     cells.unknown && key("unknown", `background: ${palette.unknown}`),
     marks && key("surprising yes", `background: ${palette.against}`),
     marks && key("surprising no", `border: 1.5px solid ${palette.against}`),

@@ -20,8 +20,6 @@ import { paintThumbnail } from "./thumbnail.js";
  * @property {Sparse | null} marks
  */
 
-const MARGINS = 250;
-
 export class Viewer {
   /** @type {{cells: Cells, scene: Scene, strips: Strip[][]} | null} */ #shown = null;
   #asGiven = false;
@@ -72,8 +70,6 @@ export class Viewer {
     this.#shown = { cells, scene, strips };
     this.#summary.textContent = scene.summary;
     this.#notes.textContent = scene.notes;
-    // A narrow table keeps its neighbour close.
-    this.body.style.setProperty("--rv-most", `${cells.names[1].length * LARGEST_CELL + MARGINS}px`);
     this.matrix.show(cells, this.#asGiven ? undefined : scene.sides);
     this.matrix.set({ marks: scene.marks, strips });
   }
@@ -91,7 +87,11 @@ export class Viewer {
     );
     paintThumbnail(this.#thumbnail, this.matrix, sides);
     this.#caption.textContent = this.#asGiven ? "Found order" : "Input order";
-    this.aside.style.setProperty("--rv-top", `${this.matrix.margins.top}px`);
+    const { left, top, right } = this.matrix.margins;
+    this.aside.style.setProperty("--rv-top", `${top}px`);
+    // A narrow table keeps its neighbour close.
+    const most = left + sides[1].count * LARGEST_CELL + right + 20;
+    this.body.style.setProperty("--rv-most", `${Math.max(most, 340)}px`);
     fill(this.#legend, ...legend(this.matrix));
   }
 }
