@@ -75,7 +75,7 @@ class _Biclustering(BiclusterMixin, BaseEstimator):  # type: ignore[misc]
         if isinstance(X, Relation):
             if reset:
                 self.n_features_in_ = X.shape[1]
-                vars(self).pop("feature_names_in_", None)
+                self.__dict__.pop("feature_names_in_", None)
             elif not X.columns.equals(self.result_.relation.columns):
                 raise InputError("New rows need the fitted columns, in the same order.")
             return Relation(X, threshold=self.threshold, missing=self.missing)
@@ -152,7 +152,7 @@ def _of_kind(relation: Relation, homogeneous: bool | None) -> Relation:
     if homogeneous is None:
         return relation
     settled = Relation(relation, homogeneous=homogeneous)
-    if settled.shape != relation.shape or (settled.matrix != relation.matrix).nnz:
+    if settled.shape != relation.shape or (settled.matrix > relation.matrix).nnz:
         raise InputError(
             "homogeneous=True needs the columns in the order of the rows. Reorder them, or fit "
             "relviz.Relation(X, homogeneous=True), which does."

@@ -1,7 +1,7 @@
 """A yes/no table with named rows and columns."""
 
 import copy
-from collections.abc import Hashable, Iterator, Mapping
+from collections.abc import Hashable, Iterator, Mapping, Set
 from dataclasses import fields
 from functools import cached_property
 from typing import Any, Self
@@ -92,10 +92,9 @@ class Relation:
     ) -> None:
         rules, homogeneous = Rules(threshold, missing), HOMOGENEOUS.check(homogeneous)
         table = {"index": index, "annotations": annotations, "categorical": categorical}
-        if isinstance(data, Draft):
-            draft = data
-        elif isinstance(data, Relation):
-            draft = data._redrafted(rules)
+        if isinstance(data, Draft | Relation):
+            sources.refuse_table_options(table, "this input")
+            draft = data if isinstance(data, Draft) else data._redrafted(rules)
         else:
             if layout is None and (rows is not None or columns is not None):
                 layout = "table"
@@ -114,11 +113,6 @@ class Relation:
         if annotations is not None and not lists_columns(annotations):
             for title, column in sources.aligned(annotations, self.rows).items():
                 self.annotations[title] = column.array
-        elif annotations is not None and self.annotations.columns.empty and len(annotations):
-            raise InputError(
-                "annotations= lists columns, but the data has none to list. "
-                'Give their values, as in annotations={"kind": [...]}.'
-            )
 
     @classmethod
     def from_pairs(
@@ -139,8 +133,9 @@ class Relation:
         `row`, `column` and `weight` name its columns; without them, they are taken in that order.
         Repeated pairs add up. `symmetric=True` lets each pair hold both ways.
         """
-        listed = list(data) if isinstance(data, Iterator) else data
-        frame = sources.frame_of(sorted(listed, key=str) if isinstance(listed, set) else listed)
+        if isinstance(data, set | frozenset):
+            data = sorted(data, key=str)
+        frame = sources.frame_of(list(data) if isinstance(data, Iterator | Set) else data)
         draft = pairs.from_pairs(frame, Rules(threshold, missing), row, column, weight)
         alignment.settle_pairs(draft, HOMOGENEOUS.check(homogeneous), symmetric=symmetric)
         return cls(draft, annotations=annotations)
@@ -162,7 +157,9 @@ class Relation:
     @cached_property
     def symmetric(self) -> bool:
         """Whether the relation is homogeneous and every cell equals its mirror image."""
-        return self.homogeneous and not any((m != m.T).nnz for m in (self.matrix, self.unknown))
+        return self.homogeneous and not any(
+            (m > m.T.tocsr()).nnz for m in (self.matrix, self.unknown)
+        )
 
     @cached_property
     def counts_diagonal(self) -> bool:

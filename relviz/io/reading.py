@@ -9,12 +9,12 @@ import pandas as pd
 from relviz.core.intake import alignment, pairs, sources
 from relviz.core.intake.cells import Rules
 from relviz.core.intake.draft import Draft
-from relviz.core.intake.frames import from_table
+from relviz.core.intake.frames import from_table, lists_columns
 from relviz.core.methods import Parameter
 from relviz.core.relation import HOMOGENEOUS, Relation
 from relviz.io.readers import layouts
 from relviz.io.readers.burmeister import read_burmeister
-from relviz.io.readers.files import opened
+from relviz.io.readers.files import File, opened
 from relviz.io.readers.graphml import read_graphml
 from relviz.io.readers.grid import Grid
 from relviz.io.readers.margins import without_margins
@@ -85,23 +85,32 @@ def read(
         pairs={"row": row, "column": column, "weight": weight},
     )
     layout, skip = LAYOUT.check(layout), SKIP.check(skip)
-    if layout is None and (symmetric or any(name is not None for name in options.pairs.values())):
+    if layout is None and any(name is not None for name in options.pairs.values()):
         layout = "pairs"
     with opened(path) as file:
-        if file.suffix in (".mtx", ".mm") or file.data.startswith(b"%%MatrixMarket"):
-            draft = read_matrix_market(file.text(encoding), options.rules)
-        elif file.suffix == ".cxt":
-            draft = read_burmeister(file.text(encoding), options.rules)
-        elif file.suffix in (".graphml", ".xml"):
-            draft = read_graphml(file, options.rules, homogeneous)
+        if (draft := _from_own_format(file, encoding, options)) is not None:
+            sources.refuse_table_options(options.table, "this format")
         elif file.suffix in PARQUET:
             draft = _from_frame(read_parquet(file), layout, options)
         else:
             grid = read_grid(file, sheet, encoding, separator)
             draft = _from_grid(grid.rows_where(grid.lines > skip), layout, options)
-        return Relation(
-            draft, rows=rows, columns=columns, annotations=annotations, homogeneous=homogeneous
-        )
+        if symmetric and alignment.MIRRORED not in draft.notes:
+            alignment.settle_table(draft, True)
+            alignment.mirror(draft)
+        own = None if lists_columns(annotations) else annotations
+        return Relation(draft, rows=rows, columns=columns, annotations=own, homogeneous=homogeneous)
+
+
+def _from_own_format(file: File, encoding: str | None, options: layouts.Options) -> Draft | None:
+    """The formats that have no choice of layout."""
+    if file.suffix in (".mtx", ".mm") or file.data.startswith(b"%%MatrixMarket"):
+        return read_matrix_market(file.text(encoding), options.rules)
+    if file.suffix == ".cxt":
+        return read_burmeister(file.text(encoding), options.rules)
+    if file.suffix in (".graphml", ".xml"):
+        return read_graphml(file, options.rules, options.homogeneous)
+    return None
 
 
 def _from_grid(grid: Grid, layout: str | None, options: layouts.Options) -> Draft:
@@ -109,6 +118,8 @@ def _from_grid(grid: Grid, layout: str | None, options: layouts.Options) -> Draf
     if layout is None:
         as_table = sources.describes_table(**options.table)
         layout = layouts.table_or_baskets(grid) if as_table else layouts.find_layout(grid, options)
+    if layout == "pairs":
+        sources.refuse_table_options(options.table, "a list of pairs")
     draft = _READERS[layout](grid, options)
     draft.notes[1:1] = grid.notes
     return draft

@@ -123,6 +123,9 @@ def test_each_layout_gives_the_same_ones(read, text):
         (",0,1,2\n0,1,0,0\n1,0,1,1\n", [*"01"], [*"012"]),
         ("Ort,2001,2005,2012\na,4,0,0\nb,0,9,1\n", [*"ab"], ["2001", "2005", "2012"]),
         ("id,p,q,r\n007,1,0,0\n1e3,0,1,1\n", ["007", "1e3"], [*"pqr"]),
+        ("who,p,q,r\nNA,1,0,0\nnull,0,1,1\n", ["NA", "null"], [*"pqr"]),
+        ("who,p,q,r\nx,1,0,0\ny,0,1,1\n", [*"xy"], [*"pqr"]),
+        ("who,p,q,r\n007,1,0,0\nNA,0,1,1\n", ["007", "NA"], [*"pqr"]),
         ("name,NA,null,007\nNA,1,0,0\nnull,0,1,1\n", ["NA", "null"], ["NA", "null", "007"]),
         ("name,p,q,r\n#one,1,0,0\n% two,0,1,1\n", ["#one", "% two"], [*"pqr"]),
         ('name,p,"q\nq","r,""r"\n"a;b",1,0,0\nb,0,1,1\n', ["a;b", "b"], ["p", "q\nq", 'r,"r']),
@@ -196,6 +199,21 @@ def test_a_broken_file_is_named_with_the_cause(read, content, name, message):
         read(content, name)
 
 
+def test_a_class_before_the_names_is_an_annotation(read):
+    relation = read("party,name,p,q\nD,ann,1,0\nD,bob,0,1\nR,cy,1,1\nR,di,1,1\n", index="name")
+    assert (relation.shape, relation.annotations.loc["cy", "party"]) == ((4, 2), "R")
+
+
+def test_a_lone_column_of_numbers_is_pointed_out(read):
+    assert "Only the column 'age'" in read("name,p,q,age\na,1,0,34\nb,0,1,51\n").summary()
+
+
+def test_an_option_that_does_not_apply_is_not_ignored(read):
+    with pytest.raises(InputError, match="columns of a table"):
+        read(PAIRS, layout="pairs", index="user")
+    assert read(",a,b\na,0,1\nb,0,0\n", symmetric=True).matrix.nnz == 2
+
+
 def test_a_missing_file(tmp_path):
     with pytest.raises(InputError, match="no file"):
         relviz.read(tmp_path / "absent.csv")
@@ -211,6 +229,8 @@ def test_a_missing_file(tmp_path):
         ("Votes\n\n# Directed graph\n1 2\n2 3\n3 4\n", True, 3),
         ("source,target\n1,2.0\n2,1.0\n", True, 2),
         ("ann,bob\nbob,cy\ncy,ann\n", True, 3),
+        ("user,item\na,x\na,y\nb,x\n", False, 3),
+        ("a,x\na,y\nb,x\nb,z\n", False, 4),
         ("user1,item1\nuser2,item2\nuser3,item3\n", False, 3),
     ],
 )
@@ -225,6 +245,7 @@ def test_edge_lists(read, text, homogeneous, count):
         ("0 1 2 \n3 \n1 4 7 9 \n", (3, 7), 8),
         ("1 3 5 7\n1 4 5 8\n2 3 6 7\n", (3, 8), 12),
         ("Item 1,Item 2,Item 3\ntea,jam,\njam,,\ntea,egg,jam\n", (3, 3), 6),
+        ('order,items\n1,"tea, jam"\n2,jam\n3,"tea,egg,jam"\n', (3, 3), 6),
         ("T1,tea,jam\nT2,jam\nT3,tea,egg,jam\n", (3, 3), 6),
         ("#py,#ml\n#py\n#ml,#ai,#py,#go\n#ai,#go\n", (4, 4), 9),
     ],

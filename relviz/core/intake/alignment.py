@@ -13,6 +13,7 @@ from relviz.core.intake.draft import Draft, canonical
 from relviz.core.intake.words import names_endpoints
 from relviz.core.wording import counted
 
+MIRRORED = "Each pair holds both ways."
 _NUMBERED = re.compile(r"\s*(\d+)[\s.:)_-]+\S")
 
 
@@ -74,7 +75,7 @@ def settle_pairs(
     if homogeneous or symmetric:
         unite(draft)
     if symmetric:
-        _mirror(draft)
+        mirror(draft)
 
 
 def _one_set(rows: pd.Index, columns: pd.Index, shared: pd.Index) -> bool | None:
@@ -96,13 +97,13 @@ def unite(draft: Draft) -> None:
     _rearrange(draft, draft.rows.append(draft.columns[new]).rename(None), places)
 
 
-def _mirror(draft: Draft) -> None:
+def mirror(draft: Draft) -> None:
     """Let each pair of a homogeneous relation hold both ways."""
     draft.matrix = canonical(draft.matrix + draft.matrix.T)
     draft.unknown = canonical((draft.unknown + draft.unknown.T) > draft.matrix)
     if (values := draft.values) is not None:
         draft.values = canonical(values.maximum(values.T))
-    draft.notes.append("Each pair holds both ways.")
+    draft.notes.append(MIRRORED)
 
 
 def _places(rows: pd.Index, columns: pd.Index) -> Any:
@@ -127,7 +128,7 @@ def _is_counting(names: pd.Index) -> bool:
     """Whether the names are bare consecutive numbers, in any order."""
     if not str(names[0]).removesuffix(".0").isdecimal():
         return False
-    numbers = np.asarray(pd.to_numeric(names, errors="coerce"), dtype=float)
+    numbers = pd.to_numeric(pd.Series(names), errors="coerce").to_numpy(dtype=float)
     return bool((np.diff(np.sort(numbers)) == 1).all())
 
 

@@ -42,7 +42,7 @@ def from_dense(cells: Parsed, rules: Rules) -> Draft:
     check_entries(numbers.size)
     gaps = numbers != numbers
     filled = _compress(numbers, (numbers != 0) & ~gaps)
-    gap_count = np.count_nonzero(gaps)
+    gap_count = int(np.count_nonzero(gaps))
     zeros = numbers.size - filled.nnz - gap_count
     if zeros and rules.threshold is None and (filled.data < 0).any():
         _require_counts(filled.data, has_no=True)  # beside 0, -1 may well mean "not known"

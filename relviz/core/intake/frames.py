@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
+from relviz.core.arrays import Floats
 from relviz.core.errors import InputError, one_of
 from relviz.core.intake.cells import Rules, from_dense, from_sparse
 from relviz.core.intake.draft import Draft, as_names
@@ -75,11 +76,20 @@ def from_table(
         [] if isinstance(categorical, bool) else _positions(frame, categorical, "categorical")
     )
     naming = [] if index is None or index is False else _positions(frame, index, "index")
-    first = min(set(range(len(labels) + 1)) - set(labels))
-    if index is None and not has_row_names(frame) and first < frame.shape[1] - 1:
+    first = min(set(range(len(labels) + len(naming) + 1)) - {*labels, *naming})
+    if (
+        index is not False
+        and not has_row_names(frame)
+        and (first == 0 or not naming)
+        and first < frame.shape[1] - 1
+    ):
         role = None if first in expanded else _role_of_first(frame.iloc[:, first:])
         title = f"The column {frame.columns[first]!r}" if has_header(frame) else "The first column"
-        if role == "names" and (categorical is not True or frame.iloc[:, first].is_unique):
+        if (
+            role == "names"
+            and not naming
+            and (categorical is not True or frame.iloc[:, first].is_unique)
+        ):
             naming = [first]
         elif role == "classes" and categorical is not True:
             labels.insert(0, first)
@@ -116,6 +126,13 @@ def from_table(
         draft = from_dense(cells, rules)
     draft.rows, draft.columns = frame.index, as_names(frame.columns)
     draft.annotations, draft.notes = side, notes + draft.notes
+    if draft.values is not None and has_header(frame) and frame.shape[1] > 2:
+        counts = np.unique(draft.values.indices[draft.values.data > 1])
+        if len(counts) == 1:
+            draft.notes.append(
+                f"Only the column {draft.columns[counts[0]]!r} has values above 1. "
+                "If it describes the rows, name it in annotations=."
+            )
     return draft
 
 
@@ -131,32 +148,44 @@ def _is_unnamed(header: Any) -> bool:
 def _role_of_first(frame: pd.DataFrame) -> str | None:
     """Whether the first column holds "names" or "classes", and not cells."""
     column, header = frame.iloc[:, 0], frame.columns[0]
-    numbers, kinds = parse(column)
-    if _is_unnamed(header):
+    if _is_unnamed(header) or str(header).lower() in ("name", "id"):
         return "names"
     if is_text(column):
         distinct = column.astype(str).nunique()
         return "classes" if distinct <= min(len(column) // 2, _MOST_CLASSES) else "names"
-    if (
-        names_things(header)
-        and column.is_unique
-        and (len(column) > 2 or str(header).lower() in ("name", "id"))
-    ):
-        return "names"
-    if kinds is not None and TOTAL.fullmatch(str(column.iloc[-1])):
+    numbers, kinds = parse(column)
+    if kinds is None and (is_binary(numbers) or not has_header(frame)):
+        return None
+    if TOTAL.fullmatch(str(column.iloc[-1])):
         numbers, frame = numbers[:-1], frame.iloc[:-1, :-1]
-    if is_binary(numbers) or (numbers != np.floor(numbers)).any():
-        return None
-    if str(header).lower() == "id":
-        return "names"
-    if len(numbers) < 3 - has_header(frame) or len(np.unique(numbers)) < len(numbers):
-        return None
-    # Distinct whole numbers are names if they count the rows, or if no other cell is a count.
-    counts_rows = is_run(numbers) and len(numbers) > 3
-    numbered = counts_rows or (
-        frame.shape[1] > 2 - has_header(frame) and is_binary(parse(frame.iloc[:, 1:]).numbers)
+    return "names" if _are_names(frame, numbers) else None
+
+
+def _are_names(frame: pd.DataFrame, numbers: Floats) -> bool:
+    """For a first column that could be read as cells too, such as 101, 102 or x, y or NA."""
+    column, titled = frame.iloc[:, 0], names_things(frame.columns[0])
+    if (numbers > np.floor(numbers)).any() or not len(column):
+        return False
+    if is_binary(numbers) and (len(column) > 5 or not has_header(frame)):
+        return False
+    others = frame.iloc[:: len(frame) // 200 + 1, 1:]
+    cells = parse(others).numbers
+    if is_binary(numbers):
+        usual = {*np.asarray(others, dtype=str).ravel(), "", "?", "0", "1"}
+        words = {cell for cell in column if isinstance(cell, str)} - usual
+        return len(words) == len(column) > 1 and not (numbers == 0).any()
+    if titled and (is_binary(cells) or (column.is_unique and len(column) > 2)):
+        return True
+    if not column.is_unique or len(column) < 3 - has_header(frame):
+        return False
+    if (numbers <= 0).any() and not is_run(numbers):
+        return False
+    # Distinct whole numbers are names if they count upward, or if no other cell is like them.
+    upward = (is_run(numbers) and len(numbers) > 3) or (
+        len(numbers) > 7 and (np.diff(numbers) > 0).all()
     )
-    return "names" if numbered and (has_header(frame) or kinds is not None) else None
+    apart = len(numbers) > 7 and np.nanmin(numbers) > np.nanmax(cells, initial=1)
+    return bool(upward or apart or (is_binary(cells) and frame.shape[1] > 2 - has_header(frame)))
 
 
 def _expand(frame: pd.DataFrame, chosen: list[int] | None) -> pd.DataFrame:

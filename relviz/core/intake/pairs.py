@@ -19,6 +19,7 @@ from relviz.core.intake.words import (
     header_words,
     is_binary,
     is_text,
+    meaning,
     names_endpoints,
     names_things,
     parse,
@@ -47,7 +48,17 @@ def looks_like_pairs(frame: pd.DataFrame, rules: Rules) -> bool | None:
         return False
     plain = width == 2 or (width == 3 and not is_text(frame.iloc[:, 2]))
     named_rows = is_text(first)
-    if is_text(second):
+    if width == 2 and announced and named_rows and not first.is_unique:
+        return True
+    if is_text(second) or (width == 2 and _are_letters(second)):
+        if (
+            width == 3
+            and plain
+            and not announced
+            and first.is_unique
+            and is_binary(parse(frame.iloc[:, 2]).numbers)
+        ):
+            return None
         return (plain or None) and (named_rows or not is_binary(parse(first).numbers) or announced)
 
     numbers = parse(frame.iloc[:, int(named_rows) : 2]).numbers
@@ -64,6 +75,14 @@ def looks_like_pairs(frame: pd.DataFrame, rules: Rules) -> bool | None:
         return (plain and bool(numbers.all())) or None
     few_values = len(np.unique(numbers)) <= 11
     return False if few_values and (rules.threshold is not None or not has_header(frame)) else None
+
+
+def _are_letters(column: pd.Series) -> bool:
+    """In x, y, z the first two are not a mark and a yes."""
+    values = set(map(str, column))
+    return all(len(v) == 1 and v.isalpha() for v in values) and any(
+        meaning(v)[1] == Kind.TEXT for v in values
+    )
 
 
 def from_pairs(

@@ -26,12 +26,15 @@ def draft_of(
     """`table` holds the options `index`, `annotations` and `categorical`."""
     _LAYOUT.check(layout)
     if sparse.issparse(data):
+        refuse_table_options(table, "a sparse matrix")
         return from_sparse(data, rules)
     if hasattr(type(data), "is_multigraph"):
+        refuse_table_options(table, "a graph")
         return from_graph(data, rules, homogeneous)
     frame = frame_of(data)
     if (layout or layout_of(frame, rules, table)) == "table":
         return from_table(frame, rules, **table)
+    refuse_table_options(table, "a list of pairs")
     draft = from_pairs(frame, rules)
     settle_pairs(draft, homogeneous)
     return draft
@@ -51,6 +54,14 @@ def layout_of(frame: pd.DataFrame, rules: Rules, table: dict[str, Any]) -> str:
 def describes_table(index: Any, annotations: Any, categorical: Any) -> bool:
     """Whether options are given that only a table has."""
     return index is not None or lists_columns(annotations) or categorical is not False
+
+
+def refuse_table_options(table: dict[str, Any], source: str) -> None:
+    if describes_table(**table):
+        raise InputError(
+            f"index=, annotations= and categorical= pick columns of a table, which {source} does "
+            'not have. Name rows with rows=, and annotate them as in annotations={"kind": [...]}.'
+        )
 
 
 def frame_of(data: Any) -> pd.DataFrame:
@@ -78,6 +89,8 @@ def frame_of(data: Any) -> pd.DataFrame:
             f"A relation needs a table with two dimensions, but this {type(data).__name__} has "
             f"{cells.ndim}. Give a DataFrame, an array, nested lists, a sparse matrix or a graph."
         )
+    if cells.dtype.kind == "c":
+        raise InputError("The cells are complex numbers. Compare them to make each a yes or a no.")
     check_entries(cells.size)
     if np.ma.is_masked(data):
         cells = np.where(data.mask, "?", cells.astype(object))

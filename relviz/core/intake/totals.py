@@ -29,26 +29,26 @@ def find_totals(numbers: Floats, names: pd.Index) -> Flags:
     for at in suspects:
         row = numbers[at]
         hinted = named[at] or _PERHAPS_TOTAL.fullmatch(labels[at])
-        if not hinted and (is_binary(row) or len(row) < 3 or len(names) < 4):
+        if not hinted and (is_binary(row) or len(row) < 3 or len(names) < 3):
             continue
         others = ~(named | totals)
         others[at] = False
         rest = numbers[others]
-        totals[at] = _adds_up(row, rest) or (named[at] and _stands_out(row, rest))
+        totals[at] = (
+            _adds_up(row, rest)
+            or (bool(hinted) and _adds_up(row, rest > 0))
+            or (named[at] and _stands_out(row, rest))
+        )
     return totals
 
 
 def _adds_up(row: Floats, rest: Floats) -> bool:
-    """Whether `row` holds the sums of `rest`, or how many of its cells are filled."""
-    known = row == row
+    """Whether `row` holds the sums of `rest`."""
     if len(rest) < 2 or not (row > 0).any():
         return False
-    sums = np.nansum(rest, axis=0), (rest > 0).sum(axis=0)
     # The corner where two kinds of total meet need not agree.
-    allowed = int(len(row) > 4 and not is_binary(row))
-    return any(
-        np.isclose(np.where(known, row, 0), total)[: len(row) - allowed].all() for total in sums
-    )
+    cells = len(row) - int(len(row) > 4 and not is_binary(row))
+    return bool(np.isclose(np.nan_to_num(row), np.nansum(rest, axis=0))[:cells].all())
 
 
 def _stands_out(row: Floats, rest: Floats) -> bool:

@@ -111,7 +111,7 @@ def _parse(text: str, separator: str, width: int) -> Grid:
 
     odd_cells = pa.array([cell for row in odd_rows for cell in row], pa.string())
     words, codes = encode([*(chunk for column in table for chunk in column.chunks), odd_cells])
-    usual = np.column_stack(codes[: len(table) * width].reshape(width, -1)).ravel()
+    usual = np.column_stack(np.split(codes[: len(table) * width], width)).ravel()
     lengths = np.full(len(table) + len(odd_rows), width, dtype=np.int32)
     if odd_rows:
         odd = np.zeros(len(lengths), dtype=bool)
@@ -130,7 +130,7 @@ def _refuse_open_quote(grid: Grid, text: str, separator: str) -> None:
     if '"' not in text:
         return
     for code in np.flatnonzero(grid.words.str.contains("[\r\n]")):
-        word = grid.words[code]
+        word = grid.words[int(code)]
         if sum(separator in line for line in word.splitlines()[1:]) > 1 or text.count('"') % 2:
             line = grid.lines[grid.row_of_cell[np.argmax(grid.codes == code)]]
             raise InputError(

@@ -85,7 +85,7 @@ class Grid:
     def width(self) -> int:
         return int(self.reach.max(initial=0))
 
-    def row(self, at: int) -> list[str]:
+    def row(self, at: int | np.integer[Any]) -> list[str]:
         at %= len(self)
         return self.text(self.codes[self.starts[at] : self.starts[at + 1]]).tolist()  # type: ignore[no-any-return]
 
@@ -155,7 +155,7 @@ class Grid:
         codes = self.square(self.width).ravel()
         return replace(self, codes=codes, lengths=np.full(len(self), self.width))
 
-    def frame(self, width: int, header: Sequence[str] | None = None) -> pd.DataFrame:
+    def frame(self, width: int, header: list[str] | None = None) -> pd.DataFrame:
         """The cells as text, indexed by line."""
         cells = self.text(self.square(width))
         return pd.DataFrame(cells, index=self.lines, columns=header, dtype=object, copy=False)

@@ -50,7 +50,7 @@ def find_layout(grid: Grid, options: Options) -> str:
         return "baskets" if width > 3 else _short_lines(sample)
     if not top[0]:
         return "pairs" if _is_numbered_pairs(sample, options.rules) else "table"
-    if width > 3 and _are_sorted_items(sample):
+    if _are_sorted_items(sample) or _inner_separator(sample):
         return "baskets"
 
     headed = options.header
@@ -101,7 +101,27 @@ def _is_numbered_pairs(sample: Grid, rules: Rules) -> bool:
 def _are_sorted_items(sample: Grid) -> bool:
     """FIMI files in which every basket has the same size."""
     numbers = sample.parsed(sample.square(sample.width)).numbers
-    return len(sample) > 2 and bool((np.diff(numbers) > 0).all() and (numbers % 1 == 0).all())
+    return (
+        len(sample) > 2
+        and sample.width > 3
+        and bool((np.diff(numbers) > 0).all() and (numbers % 1 == 0).all())
+    )
+
+
+def _inner_separator(sample: Grid) -> str | None:
+    """What parts the items, where each line has a name and then one cell with a list in it."""
+    if sample.width != 2 or not (frame := sample.frame(2))[0].is_unique:
+        return None
+    for separator in ",;|":
+        marks = frame[1].str.count(re.escape(separator))
+        if (marks > 0).mean() > 0.3 and marks.max() > 1 and marks.nunique() > 1:
+            return separator
+    return None
+
+
+def _spread(grid: Grid, separator: str) -> Grid:
+    rows = [[name, *items.split(separator)] for name, items in grid.text(grid.square(2))]
+    return Grid.of_rows(rows, grid.lines.tolist())
 
 
 def read_table(grid: Grid, options: Options) -> Draft:
@@ -214,11 +234,13 @@ def _is_total(line: list[str], before: list[str]) -> bool:
 
 
 def read_baskets(grid: Grid, options: Options) -> Draft:
-    notes = []
+    notes, index = [], options.table["index"]
+    inner = _inner_separator(grid.sample())
     if headers.heads_baskets(grid) if options.header is None else options.header:
         notes.append(f"Line {grid.lines[0]} is a header.")
         grid = _without_header(grid)
-    index = options.table["index"]
+    if inner:
+        grid, index = _spread(grid, inner), 0
     if not (index is None or index is False or index == 0):
         raise InputError(f"For baskets, index takes 0 (the first cell) or False, not {index!r}.")
     first = grid.codes[grid.starts[:-1]]

@@ -159,7 +159,8 @@ def _footnote_lines(grid: Grid) -> int:
         unlike = (
             grid.lengths[at] < grid.lengths[:at].min() or grid.reach[at] < grid.reach[:at].min()
         )
-        if (apart and (unlike or _is_prose(grid, at))) or (unlike and _is_prose(grid, at)):
+        remark = ":" in cells[0] or (_is_prose(grid, at) and np.ptp(grid.lengths[1:at]) == 0)
+        if (apart and (unlike or _is_prose(grid, at))) or (unlike and remark):
             count = len(grid) - at
     return count
 

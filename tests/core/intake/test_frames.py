@@ -16,6 +16,7 @@ def test_a_first_column_of_names_is_recognised(header, names):
 
 
 def test_a_first_column_of_counts_is_data():
+    assert Relation(pd.DataFrame({"oak": [2, 0], "ash": [0, 1]})).shape == (2, 2)
     assert Relation(pd.DataFrame({"oak": [7, 0, 2, 5], "ash": [0, 3, 0, 9], "elm": 0})).shape == (
         4,
         3,
