@@ -177,7 +177,7 @@ def _count(rows: Ints, columns: Ints, shape: tuple[int, int]) -> sparse.csr_arra
 def _number(column: pd.Series, headed: bool) -> tuple[Ints, pd.Index]:
     """A number for each name, with -1 for a missing one, and the names."""
     try:
-        codes, distinct = pd.factorize(column)
+        codes, distinct = pd.factorize(column, size_hint=1024)
     except TypeError:
         raise InputError(
             f"The column {column.name!r} holds lists, not names. Use Relation.from_baskets."

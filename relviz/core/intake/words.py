@@ -87,7 +87,7 @@ def parse(cells: Any) -> Parsed:
         return Parsed(cells)
     flat = cells if isinstance(cells, pd.Series) else np.asarray(cells, dtype=object).ravel()
     try:
-        codes, distinct = pd.factorize(flat)
+        codes, distinct = pd.factorize(flat, size_hint=64)
     except TypeError:  # cells that hold lists are reported like any other text
         codes, distinct = pd.factorize(np.array([str(cell) for cell in flat], dtype=object))
     numbers, kinds = zip(*map(meaning, distinct), meaning(""), strict=True)

@@ -178,5 +178,5 @@ def encode(pieces: list[Any]) -> tuple[pd.Index, Ints]:
 
 
 def _distinct(codes: Ints) -> tuple[Ints, Ints]:
-    places, used = pd.factorize(codes.ravel())
+    places, used = pd.factorize(codes.ravel(), size_hint=1024)
     return used, places.reshape(codes.shape)
