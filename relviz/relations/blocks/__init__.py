@@ -87,7 +87,7 @@ def _result(relation: Relation, clusters: Clusters, wanted: Wanted) -> Decomposi
     labels = [side.astype(np.int64) for side in clusters.labels]
     for side, units, asked in zip(labels, problem.sides, wanted, strict=True):
         # With degrees corrected, empty rows have no pattern and would pad the largest cluster.
-        if problem.correct_degrees and asked is None:
+        if problem.correct_degrees and asked is None and side.any():
             side[~units.sizes[:, 1:].any(axis=1)] = side.max() + 1
     labels = [np.append(side, -1)[at] for side, at in zip(labels, problem.unit_of, strict=True)]
     notes = advice.notes(relation, clusters, chosen=not any(wanted))

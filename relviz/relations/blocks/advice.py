@@ -14,7 +14,7 @@ def notes(relation: Relation, clusters: Clusters, chosen: bool) -> tuple[str, ..
     """`chosen` says that the search chose the number of clusters."""
     ones, cells = clusters.blocks()
     if ones.size == 1:
-        mixed = 0 < relation.matrix.nnz and (clusters.problem.correct_degrees or ones < cells)
+        mixed = relation.matrix.nnz and (clusters.problem.correct_degrees or ones < cells)
         return (_one_block(relation),) if chosen and mixed else ()
     if chosen and max(clusters.k) > 0.9 * MOST_CLUSTERS:
         return (f"The search stops at {MOST_CLUSTERS:,} clusters a side.",)

@@ -165,7 +165,7 @@ def project_members(
                 amounts[e] = abs(amounts[e]) * np.float32(units.sizes[u, 0])
                 used[count] = features[e]
                 count += mean[features[e]] == 0
-                mean[features[e]] += amounts[e]
+                mean[features[e]] += amounts[e] + np.float32(1e-20)  # never 0 once it is used
                 ones += amounts[e]
 
         for _ in range(steps):

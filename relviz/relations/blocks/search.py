@@ -165,7 +165,7 @@ class Search:
         return self.problem.links + 3 * sum(self.problem.counts) + 20 * blocks + 10_000
 
     def _worthwhile(self, clusters: Clusters) -> float:
-        """The share of the bits that a step must save to earn another: more where steps are slow."""
+        """The share of the bits that a step must save to earn another: more with many blocks."""
         return 1e-4 * max(1, clusters.k[0] * clusters.k[-1] / 50_000)
 
     def _fits(self, clusters: Clusters) -> bool:

@@ -1,0 +1,144 @@
+"""The search's kernels, each against a plain version."""
+
+from math import log
+
+import numpy as np
+import pytest
+
+from relviz.core.scores import block_bits
+from relviz.datasets import planted_blocks
+from relviz.relations.blocks import exact, proposals
+from relviz.relations.blocks.clusters import Clusters, corrected_bits
+from relviz.relations.blocks.units import build_problem
+from tests.plain_bits import KINDS, plain_bits, random_relation
+
+every_kind = pytest.mark.parametrize(
+    ("kind", "unknown"), [(kind, unknown) for kind in KINDS for unknown in (0, 0.15)]
+)
+
+
+def random_clusters(kind, unknown, seed, correct_degrees=False):
+    rng = np.random.default_rng(seed)
+    relation = random_relation(kind, unknown, rng, size=24)
+    problem = build_problem(relation, correct_degrees)
+    return relation, Clusters(problem, [rng.integers(5, size=n) for n in problem.counts])
+
+
+def item_labels(clusters):
+    sides = zip(clusters.labels, clusters.problem.unit_of, strict=True)
+    labels = [side.astype(int)[units] for side, units in sides]
+    return labels[0], labels[-1]
+
+
+@every_kind
+def test_bits_stay_right_through_moves_joins_and_splits(kind, unknown):
+    for seed in range(4):
+        relation, clusters = random_clusters(kind, unknown, seed)
+        for side, count in enumerate(clusters.problem.counts):
+            places = np.random.default_rng(seed).random(count)
+            for change, arguments in [
+                (clusters.move, (side, 2, False)),
+                (clusters.split, (side, np.arange(2), places, 2, True)),
+                (clusters.move, (side, 2, True)),
+                (clusters.join, (side, 2, 0.5, True)),
+            ]:
+                clusters.reprice()
+                change(*arguments)
+                expected = plain_bits(relation, *item_labels(clusters))
+                assert clusters.bits == pytest.approx(expected, abs=0.01)
+
+
+@every_kind
+def test_with_degrees_corrected_the_table_equals_a_fresh_count(kind, unknown):
+    _, clusters = random_clusters(kind, unknown, 0, correct_degrees=True)
+    assert clusters.move(0, 3, careful=True) + clusters.join(0, 2, 0.5, forced=True)
+    fresh = Clusters(clusters.problem, clusters.labels)
+    np.testing.assert_allclose(clusters.blocks(), fresh.blocks(), atol=1e-5)
+
+
+@every_kind
+def test_a_join_is_priced_at_what_it_changes(kind, unknown):
+    relation, clusters = random_clusters(kind, unknown, 1)
+    k, n = clusters.k[0], relation.shape[0]
+    nearest = np.roll(np.arange(k), 1)[:, None]
+    partners, changes = np.empty(k, np.int64), np.empty(k)
+    exact.best_partners(0, k, nearest, partners, changes, *clusters._facing(0))
+    rows, columns = item_labels(clusters)
+    for a, b in enumerate(partners):
+        joined = np.where(rows == a, b, rows)
+        after = plain_bits(relation, joined, joined if relation.homogeneous else columns, False)
+        change = (after - plain_bits(relation, rows, columns, False)) * log(2)
+        assert changes[a] - log((n - k + 1) / (k * (k - 1))) == pytest.approx(change, abs=0.01)
+
+
+@every_kind
+def test_a_checked_move_is_made_exactly_when_it_shortens_the_code(kind, unknown):
+    relation, start = random_clusters(kind, unknown, 2)
+    units, k = start.problem.sides[0], start.k[0]
+    n, before = len(units.sizes), plain_bits(relation, *item_labels(start), False)
+    for u in range(n):
+        tried, clusters = start.copy(), start.copy()
+        rivals = np.full((n, 2), -1)
+        rivals[u, 0] = tried.labels[0][u] = (start.labels[0][u] + 1) % k
+        own = units, clusters.labels[0], clusters.labels[-1]
+        moved = exact.move_units(
+            rivals, np.zeros(n, bool), np.zeros(n), k, 1, *own, *clusters._facing(0)
+        )
+        change = plain_bits(relation, *item_labels(tried), False) - before
+        assert abs(change) < 0.01 or moved == (change < 0)
+
+
+@pytest.mark.parametrize("correct_degrees", [False, True])
+def test_the_vector_logarithm_prices_blocks_of_any_size(correct_degrees):
+    rng = np.random.default_rng(0)
+    table, sums, across = np.zeros((8, 2, 64)), np.ones((3, 8)), np.ones((3, 64))
+    sums[1], across[2] = (np.round(10 ** rng.uniform(0, 5, n)) for n in (8, 64))
+    cells = np.outer(sums[1], across[2])
+    table[:, 0] = np.ceil(cells * rng.random(cells.shape) ** 4)
+    prices = exact.Prices(correct_degrees, False, False)
+    ones, cells, _, nats = exact.tally_table(table, sums, across, prices)
+    plain = (corrected_bits if correct_degrees else block_bits)(ones, cells)
+    np.testing.assert_allclose(nats / log(2), plain, atol=1e-3)
+
+
+@pytest.mark.parametrize("ones", [400, 5000])  # rows shorter and longer than their profiles
+def test_the_rival_is_the_likeliest_other_cluster(ones):
+    relation = planted_blocks((200, 100), (4, 3), ones=ones, contrast=3).relation
+    problem = build_problem(relation, False)
+    rng = np.random.default_rng(0)
+    clusters = Clusters(problem, [rng.integers(7, size=n) for n in problem.counts])
+    n = problem.counts[0]
+    odds, _ = exact.log_odds(7, 7, 1, *clusters._facing(0))
+    rivals, sure = np.empty((n, 1), np.int64), np.empty(n, bool)
+    proposals.find_rivals(
+        0, n, problem.sides[0], *clusters.labels, 7, odds, np.zeros(7), np.zeros(n), rivals, sure
+    )
+
+    rows, columns = item_labels(clusters)
+    filled, cells = clusters.blocks()
+    p, x = ((filled + 0.5) / (cells + 1))[:, columns], relation.matrix.toarray()
+    best = (x @ np.log(p).T + ~x @ np.log1p(-p).T + np.log(np.bincount(rows))).argmax(axis=1)
+    assert (best != rows).any()
+    assert (rivals[problem.unit_of[0], 0] == np.where(best == rows, -1, best)).all()
+
+
+def test_the_nearest_clusters_follow_wards_rule():
+    rng = np.random.default_rng(0)
+    roots = (rng.random((20, 30)) * (rng.random((20, 30)) < 0.5)).astype(np.float32)
+    masses, nearest = rng.random(30) + 0.1, np.empty((30, 3), np.int64)
+    proposals.find_nearest(0, 30, roots, masses, nearest)
+    distances = ((roots[:, :, None] - roots[:, None]) ** 2).sum(axis=0)
+    losses = distances * np.outer(masses, masses) / np.add.outer(masses, masses)
+    assert (nearest == losses.argsort(axis=1)[:, 1:4]).all()
+
+
+def test_members_are_placed_along_their_leading_direction():
+    relation = planted_blocks((60, 40), (2, 2), ones=900, contrast=4, diagonal=True).relation
+    units = build_problem(relation, False).sides[0]
+    places, members = np.random.default_rng(0).standard_normal(60), np.arange(60)
+    groups = np.arange(40, dtype=np.uint32)
+    proposals.project_members(0, 1, np.array([0, 60]), members, units, groups, 40, 1, 50, places)
+    x = relation.matrix.toarray()
+    standardised = (x - x.mean(axis=0)) / np.sqrt(x.sum(axis=0) + x.sum(axis=0).mean())
+    leading = np.linalg.svd(standardised)[0][:, 0]
+    assert abs(np.corrcoef(places, leading)[0, 1]) > 0.9999

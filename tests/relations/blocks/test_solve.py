@@ -1,0 +1,176 @@
+import numpy as np
+import pytest
+from scipy import sparse
+from sklearn.metrics import adjusted_rand_score
+
+import relviz
+from benchmarks.corpus import FEWEST_BITS, shuffled
+from relviz.core import scores
+from relviz.core.errors import LimitError
+from relviz.datasets import diagonal_blocks, planted_blocks
+from relviz.relations.blocks import refine
+from tests.plain_bits import KINDS, random_relation
+
+PLANTED = {
+    "small": {"shape": (300, 200), "k": (5, 4), "ones": 13_500, "contrast": 8},
+    "checkerboard": {"shape": (2000, 1500), "k": (10, 8), "ones": 80_000, "contrast": 10},
+    "diagonal": {"shape": (2000, 2000), "k": (12, 12), "ones": 40_000, "contrast": 20},
+    "million": {"shape": (20_000, 10_000), "k": (20, 16), "ones": 1e6, "contrast": 12},
+}
+
+
+def recovery(result, planted):
+    return min(
+        adjusted_rand_score(result.row_clusters, planted.row_clusters),
+        adjusted_rand_score(result.column_clusters, planted.column_clusters),
+    )
+
+
+@pytest.mark.parametrize("seed", range(100, 103))
+@pytest.mark.parametrize("case", PLANTED)
+def test_planted_blocks_are_found_without_their_number(case, seed):
+    planted = planted_blocks(**PLANTED[case], diagonal=case == "diagonal", random_state=seed)
+    assert relviz.decompose(planted.relation).bits <= 1.0005 * scores.bits(*planted)
+
+
+def test_many_small_blocks_in_noise():
+    planted = diagonal_blocks(150, (20, 20), density=0.6, noise=0.002)
+    result = relviz.decompose(planted.relation)
+    assert result.bits <= 1.005 * scores.bits(*planted)
+    assert recovery(result, planted) > 0.99
+
+
+@pytest.mark.parametrize("name", FEWEST_BITS)
+def test_real_relations_come_close_to_the_fewest_bits_known(corpus, name):
+    assert relviz.decompose(shuffled(name, 0)[0]).bits <= 1.005 * FEWEST_BITS[name]
+
+
+@pytest.mark.parametrize("density", [0.001, 0.01, 0.1, 0.5])
+@pytest.mark.parametrize("shape", [(100, 80), (400, 1000)])
+@pytest.mark.parametrize("correct_degrees", [False, True])
+def test_noise_is_one_block(shape, density, correct_degrees):
+    for seed in range(3):
+        noise = np.random.default_rng(seed).random(shape) < density
+        result = relviz.decompose(noise, correct_degrees=correct_degrees)
+        assert result.k == (1, 1)
+        assert "too little evidence" in result.summary()
+
+
+@pytest.mark.parametrize("correct_degrees", [False, True])
+@pytest.mark.parametrize("kind", ["homogeneous", "symmetric"])
+def test_communities_share_one_partition(kind, correct_degrees):
+    planted = diagonal_blocks(6, (40, 40), density=0.4, noise=0.02, **{kind: True})
+    result = relviz.decompose(planted.relation, correct_degrees=correct_degrees)
+    assert recovery(result, planted) == 1
+    assert result.row_clusters.equals(result.column_clusters)
+
+
+def test_direction_counts():
+    """Both halves of the senders point at the same items; only who points at them differs."""
+    groups = np.repeat(np.arange(4), 20)
+    points = np.array([[0, 0, 1, 0], [0, 0, 1, 0], [0, 0, 0, 0], [1, 0, 0, 0]], bool)
+    result = relviz.decompose(points[np.ix_(groups, groups)], homogeneous=True)
+    assert adjusted_rand_score(result.row_clusters, groups) == 1
+
+
+@pytest.mark.parametrize("symmetric", [False, True])
+def test_more_clean_blocks_than_the_table_holds(symmetric):
+    count = 600 if symmetric else 2100
+    planted = diagonal_blocks(count, (5, 5), density=1, symmetric=symmetric)
+    assert recovery(relviz.decompose(planted.relation), planted) == 1
+
+
+@pytest.mark.parametrize("correct_degrees", [False, True])
+def test_unknown_cells_make_no_clusters(correct_degrees):
+    planted = diagonal_blocks(3, (60, 50), density=0.6, noise=0.05)
+    hidden = np.random.default_rng(0).random((180, 150)) < np.resize([0, 0.6], 180)[:, None]
+    cells = np.where(hidden, np.nan, planted.relation.matrix.toarray())
+    result = relviz.decompose(
+        relviz.Relation(cells, missing="unknown"), correct_degrees=correct_degrees
+    )
+    assert result.k == (3, 3)
+    assert recovery(result, planted) > 0.97
+
+
+def test_correcting_degrees_finds_topics_under_bands_of_activity():
+    rng = np.random.default_rng(0)
+    topics, activity = rng.integers(2, size=(2, 300)), 0.04 * 25 ** rng.random((2, 300))
+    cells = rng.random((300, 300)) < np.outer(*activity) * np.where(np.equal.outer(*topics), 1, 0.2)
+    plain, corrected = (relviz.decompose(cells, k=2, correct_degrees=on) for on in (False, True))
+    assert adjusted_rand_score(plain.row_clusters, topics[0]) < 0.3
+    assert adjusted_rand_score(corrected.row_clusters, topics[0]) > 0.7
+    assert "correct_degrees=True" in plain.summary()
+    assert "correct_degrees=True" not in corrected.summary()
+
+
+@pytest.mark.parametrize(
+    ("name", "bands"),
+    [("memmott1999", True), ("sklearn_imports", True), ("zoo", False), ("football", False)],
+)
+def test_bands_of_activity_are_pointed_out(corpus, name, bands):
+    assert ("correct_degrees=True" in relviz.decompose(shuffled(name, 0)[0]).summary()) == bands
+
+
+@pytest.mark.parametrize(
+    ("name", "homogeneous", "method"),
+    [
+        ("figure5", False, "difunctional"),
+        ("figure7", True, "components"),
+        ("figure8", False, "difunctional"),
+    ],
+)
+def test_too_little_evidence_names_the_exact_method(name, homogeneous, method):
+    result = relviz.decompose(relviz.datasets.load(name), homogeneous=homogeneous)
+    assert result.k == (1, 1)
+    assert f'method="{method}"' in result.summary()
+
+
+@pytest.mark.parametrize("correct_degrees", [False, True])
+@pytest.mark.parametrize("kind", KINDS)
+def test_k_is_obeyed(kind, correct_degrees):
+    rng = np.random.default_rng(0)
+    for k in (1, 2, 5, 8):
+        relation = random_relation(kind, 0.1, rng, size=30)
+        assert relviz.decompose(relation, k=k, correct_degrees=correct_degrees).k[0] == k
+        both = k, k if relation.homogeneous else 9 - k
+        assert relviz.decompose(relation, k=both, correct_degrees=correct_degrees).k == both
+
+
+def test_impossible_k_is_refused():
+    relation = diagonal_blocks(4, (3, 3), density=1).relation
+    with pytest.raises(relviz.InputError, match="only 4 distinct columns"):
+        relviz.decompose(relation, k=(4, 5))
+    with pytest.raises(relviz.InputError, match="one set of clusters"):
+        relviz.decompose(relation, k=(2, 3), homogeneous=True)
+    with pytest.raises(LimitError, match="2,048"):
+        relviz.decompose(sparse.eye_array(3000), k=2500)
+
+
+def test_identical_rows_share_a_cluster():
+    rng = np.random.default_rng(0)
+    copies = rng.integers(12, size=60)
+    result = relviz.decompose((rng.random((12, 30)) < 0.4)[copies], k=9)
+    assert (result.row_clusters.groupby(copies).nunique() == 1).all()
+
+
+def test_the_answer_does_not_depend_on_the_number_of_threads(monkeypatch):
+    relation = planted_blocks((8000, 6000), (9, 7), ones=600_000, contrast=2).relation
+    answers = []
+    for threads in "125":
+        monkeypatch.setenv("RELVIZ_THREADS", threads)
+        for correct_degrees in (False, True):
+            result = relviz.decompose(relation, correct_degrees=correct_degrees)
+            answers.append((result.row_clusters.tolist(), result.row_order.tolist(), result.bits))
+    assert answers[:2] == answers[2:4] == answers[4:]
+
+
+def test_more_searches_are_never_worse():
+    relation = relviz.datasets.load("imports")
+    assert relviz.decompose(relation, n_init=4).bits <= relviz.decompose(relation).bits
+
+
+def test_refining_mends_a_poor_clustering():
+    planted = diagonal_blocks(4, (30, 25), noise=0.02)
+    rows = np.where(np.arange(120) % 5, planted.row_clusters // 2, 2)
+    poor = relviz.Decomposition(planted.relation, (rows, planted.column_clusters))
+    assert recovery(refine(poor), planted) == 1
