@@ -60,7 +60,7 @@ def nodf(data: Any, of: str = "both") -> float:
     they are equally full or one is empty. This is the mean over pairs of rows, columns or both.
     """
     matrix = fully_known(data).matrix
-    sides = {"rows": [matrix], "columns": [matrix.T], "both": [matrix, matrix.T]}[_OF.check(of)]
+    sides = [matrix] * (_OF.check(of) != "columns") + [matrix.T.tocsr()] * (of != "rows")
     pairs = sum(side.shape[0] * (side.shape[0] - 1) // 2 for side in sides)
     return 100 * sum(_overlap(*side.nonzero()) for side in sides) / max(pairs, 1)
 

@@ -6,6 +6,7 @@ L. Aszalós, "Decompose Boolean Matrices with Correlation Clustering", Entropy 2
 from relviz.relations.rough.curves import conversion, neutral_similarity
 from relviz.relations.rough.pieces import (
     entropy,
+    groups,
     lower_approximation,
     similarity,
     upper_approximation,
@@ -20,6 +21,7 @@ __all__ = [
     "correlation_clustering",
     "disagreement",
     "entropy",
+    "groups",
     "lower_approximation",
     "neutral_similarity",
     "optimal_clustering",

@@ -20,8 +20,8 @@ def conversion(similarity: Any, exponent: float = 0.2) -> Any:
 
     Its black curve has exponent 0.2, and its red curve 3.
     """
-    values = np.asarray(similarity, float)
-    if not ((values >= 0) & (values <= 1)).all():
+    values = np.asarray(similarity)
+    if values.dtype.kind not in "biuf" or not ((values >= 0) & (values <= 1)).all():
         raise InputError("A similarity is a number from 0 to 1.")
     forces = 2 * np.power(similarity, float(_EXPONENT.check(exponent))) - 1
     return forces if values.ndim else float(forces)

@@ -1,12 +1,12 @@
 """The kernels of move and join. `records.py` explains their arguments.
 
-No matrix of forces is stored: a visit computes the forces on one object from the index. Under
+No matrix of forces is needed: a visit computes the forces on one object from the index. Under
 fixed forces an object sleeps until its own cluster changes, or one with a member that attracts
 it, so a late pass costs little. The answer is that of the plain loop.
 """
 
 from collections.abc import Callable
-from typing import Any, TypeVar, cast
+from typing import Any, TypeVar
 
 import numpy as np
 from numba import types
@@ -14,14 +14,19 @@ from numba.extending import intrinsic, register_jitable
 
 from relviz.core.arrays import Ints
 from relviz.core.kernels import kernel
-from relviz.relations.rough.records import Index, Law, Sets, State, Twins
+from relviz.relations.rough.records import Index, Law, Pairs, Records, Sets, State, Twins
 
 F = TypeVar("F", bound=Callable[..., Any])
+
+# Arguments are widened so that each part is compiled once. An unsigned index needs no sign test.
+i64: Callable[[Any], Any] = np.int64
+u32: Callable[[Any], Any] = np.uint32
 
 
 def part(function: F) -> F:
     """A piece of a kernel. It allocates nothing, so it need not count references to its arrays."""
-    return cast(F, register_jitable(_nrt=False, error_model="numpy")(function))
+    compiler = register_jitable(_nrt=False, forceinline=True, error_model="numpy")
+    return compiler(function)
 
 
 def _call_signature(_: Any, address: Any, x: Any) -> Any:
@@ -34,7 +39,7 @@ def _call_signature(_: Any, address: Any, x: Any) -> Any:
 
 
 # _call(address, x) calls a C function, so that a user's conversion needs no kernel of its own.
-_call = intrinsic(_call_signature)
+_call: Any = intrinsic(_call_signature)
 
 
 @part
@@ -85,7 +90,7 @@ def _index_all(sets: Sets, law: Law, index: Index) -> None:
 @part
 def _count_twin(x: int, cluster: int, change: int, twins: Twins) -> None:
     leader = twins.leader[x]
-    slot, stop = np.int64(twins.start[leader]), np.int64(twins.stop[leader])
+    slot, stop = i64(twins.start[leader]), i64(twins.stop[leader])
     while slot < stop and twins.cluster[slot] != cluster:
         slot += 1
     if slot == stop:
@@ -113,7 +118,7 @@ def _find_twins(index: Index, twins: Twins, split_by: Ints, split_to: Ints) -> N
     for x in range(len(group)):
         twins.leader[x] = split_to[group[x]]
     for block in range(len(index.head)):
-        at = np.int64(index.start[block])
+        at = i64(index.start[block])
         for y in index.holders[at : index.stop[block]]:
             index.holders[at] = y
             at += twins.leader[y] == y
@@ -121,8 +126,9 @@ def _find_twins(index: Index, twins: Twins, split_by: Ints, split_to: Ints) -> N
 
 
 @kernel
-def prepare(sets: Sets, law: Law, index: Index, twins: Twins, state: State, scratch: Ints) -> None:
+def prepare(records: Records, scratch: Ints) -> None:
     """Fill in blank records. `scratch` is two rows of zeros, longer than `sets.owners`."""
+    sets, law, index, twins, _, state = records
     n = len(state.labels)
     _chain(index.block, index.head, index.link)
     _index_all(sets, law, index)
@@ -142,7 +148,7 @@ def prepare(sets: Sets, law: Law, index: Index, twins: Twins, state: State, scra
             twins.distinct[0] += 1
             slots += twins.stop[x]
             twins.start[x] = twins.stop[x] = slots - twins.stop[x]
-        _count_twin(x, np.int64(state.labels[x]), np.int64(1), twins)
+        _count_twin(x, i64(state.labels[x]), i64(1), twins)
 
 
 @part
@@ -158,10 +164,10 @@ def _overlaps(x: int, sets: Sets, law: Law, index: Index, twins: Twins) -> int:
         if index.hits[block] / index.weight[block] > law.tolerance:
             index.met[held] = block
             held += 1
-            work += np.int64(index.stop[block]) - index.start[block]
+            work += i64(index.stop[block]) - index.start[block]
         index.hits[block] = 0
     strangers_attract = held == 0 or law.base > 0
-    everyone = strangers_attract or work > 4 * twins.distinct[0]  # then one scan beats many tests
+    everyone = strangers_attract or work > twins.distinct[0]  # then one scan beats many tests
     found = 0
     for block in index.met[:held]:
         holders, weight = index.holders[index.start[block] : index.stop[block]], index.weight[block]
@@ -170,52 +176,67 @@ def _overlaps(x: int, sets: Sets, law: Law, index: Index, twins: Twins) -> int:
                 index.shared[y] += weight
         else:
             for y in holders:
-                index.near[np.uint32(found)] = y
+                index.near[u32(found)] = y
                 found += index.shared[y] == 0
                 index.shared[y] += weight
     if everyone:
         for y in twins.leaders[: twins.distinct[0]]:
-            index.near[np.uint32(found)] = y
+            index.near[u32(found)] = y
             found += (index.shared[y] > 0) | strangers_attract
     return found
 
 
 @part
 def _remembered(shared: int, union: int, law: Law) -> float:
-    key = (np.int64(union) << 32) + shared
-    at = (np.int64(union) * 40_503 + shared) % len(law.memo)
+    key = (i64(union) << 32) + shared
+    at = (i64(union) * 40_503 + shared) % len(law.memo)
     if law.memo_keys[at] != key:
         law.memo_keys[at], law.memo[at] = key, _call(law.function, shared / union)
     return law.memo[at]  # type: ignore[no-any-return]
 
 
 @part
-def _feel(
-    x: int, count: int, sets: Sets, law: Law, index: Index, twins: Twins, state: State
-) -> int:
-    """Add the forces on `x` to `state.pull`, which has `count` entries. Return the new count."""
-    word, bit = x >> 6, np.uint64(1) << np.uint64(x & 63)
+def _list_pairs(x: int, sets: Sets, law: Law, index: Index, twins: Twins, pairs: Pairs) -> None:
+    """List the forces on the leader `x`. Fixed ones are kept for as long as there is room."""
+    at = pairs.start[x] = pairs.filled[0]
     for y in index.near[: _overlaps(x, sets, law, index, twins)]:
         shared = index.shared[y]
         index.shared[y] = 0
-        union = np.uint32(index.extent[x] + index.extent[y] - shared)
+        union = u32(index.extent[x] + index.extent[y] - shared)
         if union == 0:
-            shared, union = np.uint32(law.empty_alike), np.uint32(1)
+            shared, union = u32(law.empty_alike), u32(1)
         if len(law.powers):
             excess = law.powers[shared] * law.inverse_powers[union]
         elif len(law.given):
             excess = law.given[x, y]
         else:
             excess = _remembered(shared, union, law) - law.base
+        pairs.other[u32(at)], pairs.excess[u32(at)] = y, excess
+        at += 1
+    pairs.stop[x] = at
+    if not law.live and at + len(pairs.kept) <= len(pairs.other):
+        pairs.kept[x], pairs.filled[0] = True, at
+
+
+@part
+def _feel(x: int, count: int, records: Records) -> int:
+    """Add the forces on `x` to `state.pull`, which has `count` entries. Return the new count."""
+    sets, law, index, twins, pairs, state = records
+    leader = i64(twins.leader[x])
+    if not pairs.kept[leader]:
+        _list_pairs(leader, sets, law, index, twins, pairs)
+    word, bit = x >> 6, np.uint64(1) << np.uint64(x & 63)
+    for pair in range(pairs.start[leader], pairs.stop[leader]):
+        y, excess = pairs.other[u32(pair)], pairs.excess[u32(pair)]
         for slot in range(twins.start[y], twins.stop[y]):
-            cluster = twins.cluster[slot]
-            state.touched[np.uint32(count)] = cluster
+            cluster = twins.cluster[u32(slot)]
+            state.touched[u32(count)] = cluster
             count += not state.is_touched[cluster]
             state.is_touched[cluster] = True
-            state.pull[cluster] += excess * twins.members[slot]
+            state.pull[cluster] += excess * twins.members[u32(slot)]
             if excess + law.base > 0 and not law.live:
                 state.watchers[cluster, word] |= bit
-        if y == twins.leader[x]:  # an object exerts no force on itself
+        if y == leader:  # an object exerts no force on itself
             state.pull[state.labels[x]] -= excess
     state.watchers[state.labels[x], word] |= bit
     return count
@@ -234,21 +255,21 @@ def _strongest(own: int, weight: int, count: int, law: Law, state: State) -> tup
     for cluster in state.touched[:count]:
         if cluster != own:
             most = max(most, state.pull[cluster] + law.base * weight * state.size[cluster])
-    best = np.int64(own)
+    best = i64(own)
     for cluster in state.touched[:count]:
         force = state.pull[cluster] + law.base * weight * state.size[cluster]
         state.pull[cluster], state.is_touched[cluster] = 0.0, False
         is_best = force >= most - law.tie and force > law.tie and cluster != own
         if is_best and (best == own or state.first[cluster] < state.first[best]):
-            best = np.int64(cluster)
-    return best, most  # type: ignore[return-value]
+            best = i64(cluster)
+    return best, most
 
 
 @part
 def _relabel(x: int, target: int, twins: Twins, state: State) -> None:
-    source = np.int64(state.labels[x])
-    _count_twin(x, source, np.int64(-1), twins)
-    _count_twin(x, target, np.int64(1), twins)
+    source = i64(state.labels[x])
+    _count_twin(x, source, i64(-1), twins)
+    _count_twin(x, target, i64(1), twins)
     state.first[target] = min(x, state.first[target]) if state.size[target] else x
     state.labels[x] = target
     state.size[source] -= 1
@@ -279,24 +300,23 @@ def _changed(source: int, target: int, sets: Sets, law: Law, index: Index, state
 
 
 @kernel
-def move(
-    start: int, stop: int, sets: Sets, law: Law, index: Index, twins: Twins, state: State
-) -> int:
+def move(start: int, stop: int, records: Records) -> int:
     """Visit these objects in turn, and count those that moved."""
+    sets, law, index, twins, _, state = records
     moves = 0
     for x in range(start, stop):
         word, bit = x >> 6, np.uint64(1) << np.uint64(x & 63)
         if not (law.live or state.awake[word] & bit):
             continue
         state.awake[word] &= ~bit
-        own = np.int64(state.labels[x])
-        count = _feel(x, np.int64(0), sets, law, index, twins, state)
+        own = i64(state.labels[x])
+        count = _feel(x, i64(0), records)
         at_home = state.pull[own] + law.base * (state.size[own] - 1)
-        target, force = _strongest(own, np.int64(1), count, law, state)
+        target, force = _strongest(own, i64(1), count, law, state)
         if (force if target != own else 0.0) <= at_home + law.tie:
             continue
         if target == own:  # its own cluster repels it, and no other attracts it
-            target = np.int64(0)
+            target = i64(0)
             while state.size[target]:
                 target += 1
         _relabel(x, target, twins, state)
@@ -306,18 +326,17 @@ def move(
 
 
 @kernel
-def measure(
-    start: int, stop: int, sets: Sets, law: Law, index: Index, twins: Twins, state: State
-) -> None:
+def measure(start: int, stop: int, records: Records) -> None:
     """Find the best partner of each of these clusters that is not marked as measured."""
+    law, state = records.law, records.state
     _chain(state.labels, state.head, state.link)
     for cluster in range(start, stop):
         if not state.measured[cluster]:
-            count, x = np.int64(0), state.head[cluster]
+            count, x = i64(0), state.head[cluster]
             while x >= 0:
-                count = _feel(x, count, sets, law, index, twins, state)
+                count = _feel(x, count, records)
                 x = state.link[x]
-            size = np.int64(state.size[cluster])
+            size = i64(state.size[cluster])
             state.partner[cluster], state.bond[cluster] = _strongest(
                 cluster, size, count, law, state
             )
@@ -325,10 +344,9 @@ def measure(
 
 
 @kernel
-def join(
-    source: int, target: int, sets: Sets, law: Law, index: Index, twins: Twins, state: State
-) -> None:
+def join(source: int, target: int, records: Records) -> None:
     """Move every member of one cluster to another."""
+    sets, law, index, twins, _, state = records
     for x in range(len(state.labels)):
         if state.labels[x] == source:
             _relabel(x, target, twins, state)

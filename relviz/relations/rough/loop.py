@@ -12,7 +12,7 @@ from relviz.core.arrays import Floats, Ints
 from relviz.core.progress import checkpoint
 from relviz.relations.rough import engine
 from relviz.relations.rough.curves import Callback, Conversion, conversion
-from relviz.relations.rough.records import Index, Law, Sets, State, Twins
+from relviz.relations.rough.records import Index, Law, Pairs, Records, Sets, State, Twins
 
 T = TypeVar("T")
 Ending = Literal["settled", "cycle", "stalled"]
@@ -85,7 +85,7 @@ class Watch:
         if key in self._seen:
             return "cycle"
         self._seen.add(key)
-        clusters = sum(np.count_nonzero(p == np.arange(len(p))) for p in partitions)
+        clusters = sum(int((p == np.arange(len(p))).sum()) for p in partitions)
         self._idle = 0 if clusters < self._fewest else self._idle + 1
         self._fewest = min(self._fewest, clusters)
         return "stalled" if self._idle >= self._patience else None
@@ -100,8 +100,9 @@ class Loop:
         self._forces, self._traced = forces, traced
         self._state = State.blank(labels, traced)
         index = Index.blank(sets, blocks, forces.law.live)
-        self._records = sets, forces.law, index, Twins.blank(len(labels)), self._state
-        engine.prepare(*self._records, np.zeros((2, len(sets.owners) + 1), np.uint32))
+        twins, pairs = Twins.blank(len(labels)), Pairs.blank(len(labels))
+        self._records = Records(sets, forces.law, index, twins, pairs, self._state)
+        engine.prepare(self._records, np.zeros((2, len(sets.owners) + 1), np.uint32))
         self.changes = 0
         self.ending: Ending = "settled"
 
@@ -178,7 +179,7 @@ class Loop:
 
     def _call(self, work: Any, first: int, second: int) -> Any:
         checkpoint()
-        answer = work(first, second, *self._records)
+        answer = work(first, second, self._records)
         if self._forces.callback:
             self._forces.callback.raise_failure()
         return answer

@@ -92,6 +92,12 @@ def entropy(data: Any, row_clusters: Any = None, column_clusters: Any = None) ->
     return scores.entropy(relation, rows, columns)
 
 
+def groups(clusters: Any) -> list[list[Any]]:
+    """A Series of labels as the paper writes a clustering: lists of names, in input order."""
+    labels = pd.Series(clusters)
+    return [members.index.tolist() for _, members in labels.groupby(labels, sort=False)]
+
+
 def as_labels(clusters: Any, names: pd.Index) -> Ints:
     """A cluster number from 0 up for each name."""
     labels = _labels_by_name(clusters)
@@ -131,7 +137,7 @@ def _labels_by_name(clusters: Any) -> dict[Any, Any] | None:
     return labels
 
 
-def _approximate(data: Any, clusters: Any, counts: Callable[[Floats, Ints], Flags]) -> Any:
+def _approximate(data: Any, clusters: Any, counts: Callable[[Ints | Floats, Ints], Flags]) -> Any:
     if isinstance(data, Set):
         universe = list(_labels_by_name(clusters) or ())
         if strays := data - set(universe):

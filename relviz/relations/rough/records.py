@@ -5,12 +5,14 @@ columns, and the elements are partitioned into *blocks*. An object *holds* the b
 its upper approximation. Indices are unsigned, which spares the kernels a test for negative ones.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy import sparse
 
 from relviz.core.arrays import Flags, Floats, Ints
+
+KEPT_PAIRS = 4_000_000
 
 
 class Sets(NamedTuple):
@@ -99,6 +101,24 @@ class Twins(NamedTuple):
         return cls(*np.zeros((7, objects), np.uint32))
 
 
+class Pairs(NamedTuple):
+    """For each leader, a run of the other leaders that may matter to it, with their forces."""
+
+    other: Ints
+    excess: Floats  # the force, less the base
+    start: Ints
+    stop: Ints
+    kept: Flags  # otherwise the run lasts only until the next visit
+    filled: Ints
+
+    @classmethod
+    def blank(cls, objects: int) -> "Pairs":
+        room = min(objects**2, KEPT_PAIRS) + objects
+        start, stop = np.zeros((2, objects), np.uint32)
+        runs = start, stop, np.zeros(objects, bool), np.zeros(1, np.int64)
+        return cls(np.empty(room, np.uint32), np.empty(room), *runs)
+
+
 class State(NamedTuple):
     """The clusters, and what is already known about the forces on them."""
 
@@ -123,8 +143,19 @@ class State(NamedTuple):
         size, first, partner = np.zeros((3, n), np.uint32)
         is_touched, measured = np.zeros((2, n), bool)
         pull, bond = np.zeros((2, n))
-        forces = np.zeros(n + 1, np.uint32), is_touched, pull, np.zeros(n * traced)
+        touched, offers = np.zeros(n + 1, np.uint32), np.zeros(n * traced)
         watchers = np.zeros((n, (n + 63) // 64), np.uint64)
+        forces = touched, is_touched, pull, offers
         known = ~watchers[0], watchers, measured, partner, bond
         head, link = np.empty((2, n), np.int64)
-        return cls(labels.astype(np.uint32), size, first, *forces, *known, head, link)
+        fields: tuple[Any, ...] = size, first, *forces, *known, head, link
+        return cls(labels.astype(np.uint32), *fields)
+
+
+class Records(NamedTuple):
+    sets: Sets
+    law: Law
+    blocks: Index
+    twins: Twins
+    pairs: Pairs
+    state: State

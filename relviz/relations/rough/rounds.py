@@ -22,6 +22,10 @@ class Setting(NamedTuple):
     tolerance: float
     empty_alike: bool
 
+    def __str__(self) -> str:
+        curve = "own conversion" if callable(self.curve) else f"exponent {self.curve:g}"
+        return f"{curve}, tolerance {self.tolerance:g}"
+
 
 class Outcome(NamedTuple):
     labels: tuple[Ints, Ints]
@@ -35,7 +39,7 @@ def run(relation: Relation, setting: Setting, traced: bool) -> Generator[Step, N
     sets = Sets.of(compared_sets(relation.matrix, coefficient))
     live = coefficient in LIVE
     forces = Forces.from_similarity(curve, max(sets.shape), tolerance, empty_alike, live)
-    labels = np.arange(relation.shape[0]), np.arange(relation.shape[1])
+    labels: tuple[Ints, Ints] = np.arange(relation.shape[0]), np.arange(relation.shape[1])
     sides: tuple[Side, ...] = ("both",) if relation.homogeneous else ("rows", "columns")
     watch, partitions, number = Watch(), {}, 0
     while True:
@@ -48,7 +52,7 @@ def run(relation: Relation, setting: Setting, traced: bool) -> Generator[Step, N
             turn = Turn(relation, side, number, labels)
             if traced:
                 yield turn.start()
-            yield from map(turn.step, loop.run(f"round {number}, {side}"))
+            yield from map(turn.step, loop.run(f"{setting}: round {number}, {side}"))
             if traced:
                 yield turn.rest(loop.labels, loop.ending)
             labels, partitions[side] = turn.after(loop.labels), loop.partition

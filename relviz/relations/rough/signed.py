@@ -75,9 +75,11 @@ def _named(labels: Ints, names: pd.Index) -> pd.Series:
 
 def _signed(forces: Any) -> tuple[Floats, pd.Index]:
     """A symmetric matrix with a zero diagonal, and the objects' names."""
-    if isinstance(forces, Relation) or sparse.issparse(forces):
+    if isinstance(forces, Relation):
+        forces = _of_relation(forces)
+    elif hasattr(forces, "toarray"):
         check_cells(*forces.shape)
-        forces = _of_relation(forces) if isinstance(forces, Relation) else forces.toarray()
+        forces = forces.toarray()
     try:
         frame = pd.DataFrame(forces).astype(float)
     except (TypeError, ValueError) as error:
@@ -95,5 +97,6 @@ def _signed(forces: Any) -> tuple[Floats, pd.Index]:
 
 
 def _of_relation(relation: Relation) -> pd.DataFrame:
+    check_cells(*relation.shape)
     signs = 2.0 * relation.matrix.toarray() - 1 + relation.unknown.toarray()  # unknown is neutral
     return pd.DataFrame(signs, relation.rows, relation.columns)

@@ -22,7 +22,7 @@ from relviz.relations.rough.trace import Step
 MOST_ROWS = 50_000
 MOST_ITEMS_LIVE = 10_000
 EXPONENTS = (0.2, 0.3, 0.4, 0.5, 0.7, 1.0, 1.5, 2.0, 3.0, 5.0)
-TOLERANCES = (0.0, 0.05, 0.1, 0.2, 0.3, 0.4, 0.5)
+TOLERANCES = (0.0, 0.05, 0.1, 0.15, 0.2, 0.25, 0.3, 0.4, 0.5)
 
 _NEARLY_ALL = 0.9
 _UNSETTLED = {

@@ -8,7 +8,7 @@ import pytest
 
 import relviz
 from relviz.datasets import diagonal_blocks
-from relviz.relations.rough import loop
+from relviz.relations.rough import loop, records
 from tests.relations.rough import plain
 
 # Results for the matrices that Aszalós (2021, CC BY 4.0) prints as Figures 5 to 9.
@@ -27,10 +27,6 @@ CONVERSIONS = [
     lambda x: x,
     lambda x: x + 0.1,
 ]
-
-
-def groups(clusters):
-    return sorted(sorted(map(int, names)) for names in clusters.groupby(clusters).groups.values())
 
 
 def random_matrix(rng, square, most):
@@ -57,8 +53,8 @@ def test_figures(case):
     relation = relviz.datasets.load(Path(case["file"]).stem)
     settings = {name: case[name] for name in ("coefficient", "exponent")}
     result = relviz.decompose(relation, "rough", **settings)
-    assert groups(result.row_clusters) == case["row_clusters"]
-    assert groups(result.column_clusters) == case["column_clusters"]
+    assert relviz.rough.groups(result.row_clusters) == case["row_clusters"]
+    assert relviz.rough.groups(result.column_clusters) == case["column_clusters"]
     assert result.entropy == pytest.approx(case["entropy"], abs=5e-5)
     assert relviz.rough.entropy(relation) == pytest.approx(case["entropy_whole"], abs=5e-5)
     assert result.details["settled"]
@@ -102,6 +98,7 @@ def test_other_conversions_agree_with_the_plain_loop(coefficient, homogeneous, m
 def test_agrees_over_many_joins_and_calls(seed, monkeypatch):
     """Enough objects that most sleep through a pass, and that their bitsets take several words."""
     monkeypatch.setattr(loop, "_PAIRS_PER_CALL", 1000)
+    monkeypatch.setattr(records, "KEPT_PAIRS", 300)
     planted = diagonal_blocks(14, (10, 8), density=0.3, noise=0.005, random_state=seed)
     matrix = planted.relation.matrix.toarray()
     assert_agrees(matrix, "rough", False, exponent=(0.2, 0.35)[seed % 2], tolerance=seed // 4 / 5)

@@ -95,7 +95,7 @@ def test_conversion():
     assert rough.conversion(np.array([0, 1 / 32, 1])) == pytest.approx([-1, 0, 1])
     assert rough.conversion(rough.neutral_similarity(3), 3) == pytest.approx(0)
     assert rough.conversion(rough.similarity(FIGURE_2), 1).loc["i", "j"] == pytest.approx(-0.6)
-    for arguments in [(1.5, 1), (0.5, 0), (0.5, "auto")]:
+    for arguments in [(1.5, 1), ("high", 1), (0.5, 0), (0.5, "auto")]:
         with pytest.raises(InputError):
             rough.conversion(*arguments)
 
