@@ -10,6 +10,7 @@ from relviz.core import answer_tables as tables
 from relviz.core.comparisons import Comparisons
 from relviz.core.errors import InputError
 from relviz.io.sheets import read_sheet
+from relviz.io.survey_file import survey_cells, unmarked
 
 
 def read_comparisons(
@@ -27,7 +28,8 @@ def read_comparisons(
     too. `header` says whether the first row is one, where that cannot be told. The `options` are
     `sheet`, `encoding` and `separator`.
     """
-    cells = read_sheet(path, **options)
+    own = None if options else survey_cells(path)
+    cells = unmarked(read_sheet(path, **options) if own is None else own)
     if cells.empty:
         raise InputError(f"{os.fspath(path)} is empty. It takes a row for each answer.")
     if header is None:
@@ -37,7 +39,7 @@ def read_comparisons(
     return Comparisons.from_table(
         cells,
         kind,
-        items=None if items is None else _items(items),
+        items=None if items is None else read_items(items),
         columns=columns,
         row_name=lambda at: f"Line {cells.index[at]}",
     )
@@ -64,7 +66,7 @@ def _under_header(cells: pd.DataFrame) -> pd.DataFrame:
     return cells[(cells != first).any(axis=1)].set_axis(first.tolist(), axis=1)
 
 
-def _items(items: Any) -> pd.DataFrame:
+def read_items(items: Any) -> pd.DataFrame:
     """The table of items, with names as text like those in the file."""
     if isinstance(items, str | os.PathLike):
         cells = read_sheet(items)

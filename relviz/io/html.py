@@ -10,8 +10,9 @@ from typing import Any
 import numpy as np
 
 from relviz import frontend
+from relviz.core.clustering import Clustering
 from relviz.core.decomposition import Decomposition
-from relviz.io import scene
+from relviz.io import groups_scene, scene
 
 _PAGE = """<!doctype html>
 <html lang="en">
@@ -36,18 +37,23 @@ main.render(document.body, JSON.parse(document.getElementById("result").textCont
 """
 
 
-def write_html(result: Decomposition, path: str | os.PathLike[str]) -> None:
-    """Write the page. It holds the table's ones, its names and its annotations."""
-    relation = result.relation
-    content = {
-        "cells": scene.cells(relation),
-        "scene": scene.scene(result),
-        "strips": [scene.strips(relation.annotations, relation.rows), []],
-    }
+def write_html(result: Decomposition | Clustering, path: str | os.PathLike[str]) -> None:
+    """Write the page. It holds the table's ones or the answers' tallies, names and annotations."""
+    content: dict[str, Any]
+    if isinstance(result, Clustering):
+        entry, sheets = "groups/page.js", ["groups/map.css", "groups/groups.css"]
+        content = {"cells": groups_scene.cells(result), "scene": groups_scene.groups_scene(result)}
+    else:
+        entry, sheets, relation = "viewer/page.js", [], result.relation
+        content = {
+            "cells": scene.cells(relation),
+            "scene": scene.scene(result),
+            "strips": [scene.strips(relation.annotations, relation.rows), []],
+        }
     page = _PAGE.format(
-        title=escape(result.summary()),
-        styles=frontend.styles("viewer/viewer.css"),
-        script=frontend.script("viewer/page.js"),
+        title=escape(result.summary().splitlines()[0]),
+        styles=frontend.styles("viewer/viewer.css", *sheets),
+        script=frontend.script(entry),
         # Without any "<", no name can end the element that holds it.
         content=json.dumps(content, default=_packed).replace("<", r"\u003c"),
     )

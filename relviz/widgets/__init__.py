@@ -18,5 +18,5 @@ def explore(data: Any = None, method: str | None = None, **options: Any) -> View
     if isinstance(data, Comparisons | Clustering):
         from relviz.widgets.groups import GroupsExplorer
 
-        return GroupsExplorer(data, **({"method": method} if method else {}), **options)
+        return GroupsExplorer(data, method, **options)
     return Explorer(data, method, **options)

@@ -4,6 +4,8 @@ from base64 import b64encode
 from collections.abc import Callable
 from concurrent.futures import Future
 from functools import partial
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any, TypeVar
 
 import numpy as np
@@ -29,6 +31,14 @@ def action(method: Function) -> Function:
 def sent(default: Any = None) -> Any:
     """A trait for the page to read: JSON values, and arrays, which travel as binary."""
     return traitlets.Any(default).tag(sync=True, to_json=lambda value, _: _packed(value))
+
+
+def exported(result: Any, suffix: str) -> bytes:
+    """The file that `result.export` writes, for the page to download."""
+    with TemporaryDirectory() as folder:
+        path = Path(folder, "result").with_suffix(f".{suffix}")
+        result.export(path)
+        return path.read_bytes()
 
 
 class Awaited(traitlets.TraitType[Any, Any]):

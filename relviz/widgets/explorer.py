@@ -2,8 +2,6 @@
 
 from collections.abc import Callable
 from dataclasses import replace
-from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
 import pandas as pd
@@ -18,9 +16,9 @@ from relviz.core.relation import Relation
 from relviz.io import scene
 from relviz.relations.methods import METHODS
 from relviz.widgets import curves, opening
-from relviz.widgets.base import Awaited, action, sent
+from relviz.widgets.base import Awaited, action, exported, sent
 from relviz.widgets.parameters import MethodView
-from relviz.widgets.selection import card, places_of
+from relviz.widgets.selection import as_names, card, places_of
 from relviz.widgets.stage import Source, Stage
 from relviz.widgets.worker import Worker
 
@@ -142,9 +140,7 @@ class Explorer(MethodView):
 
     @traitlets.validate("selected_rows", "selected_columns")
     def _checked_names(self, proposal: Any) -> list[Any]:
-        value = proposal.value
-        chosen = list(value) if pd.api.types.is_list_like(value) else [value] * (value is not None)
-        if chosen:
+        if chosen := as_names(proposal.value):
             places_of(self._names(proposal.trait.name == "selected_columns"), chosen)
         return chosen
 
@@ -213,10 +209,7 @@ class Explorer(MethodView):
 
     @action
     def _download(self, suffix: str) -> bytes:
-        with TemporaryDirectory() as folder:
-            path = Path(folder, "result").with_suffix(f".{suffix}")
-            self._current.result.export(path)
-            return path.read_bytes()
+        return exported(self._current.result, suffix)
 
     @action
     def _load(self, name: str) -> bool:
@@ -266,7 +259,9 @@ class Explorer(MethodView):
         before = None if fresh or not self._stage else self._stage.source.relation
         # All that can be slow, fail or be stopped comes before anything changes.
         shown = scene.scene(result, self.surprises) | _controls(stage)
-        self._stage, self._version = stage, self._version + 1
+        # The page gives clusters by number, so its edits hold only while the numbers do.
+        self._version += relation is not before or not _same_clusters(self._current.result, result)
+        self._stage = stage
         if relation is not before:
             if before is not None and relation.rows is not before.rows:
                 self._adopt(selected_rows=[], selected_columns=[])
@@ -314,6 +309,10 @@ class Explorer(MethodView):
         self._past, self._future, self._uploaded = [], [], bytearray()
         self._stage = self._swept = None  # `result` stays readable
         super()._release()
+
+
+def _same_clusters(a: Decomposition, b: Decomposition) -> bool:
+    return a.row_clusters.equals(b.row_clusters) and a.column_clusters.equals(b.column_clusters)
 
 
 def _controls(stage: Stage) -> dict[str, Any]:

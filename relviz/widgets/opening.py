@@ -1,6 +1,7 @@
 """What the explorer opens with: which table, under which method and settings."""
 
 import os
+from collections.abc import Mapping
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -8,6 +9,7 @@ from typing import Any
 from relviz import datasets
 from relviz.api import as_relation
 from relviz.core.decomposition import Decomposition
+from relviz.core.methods import Method
 from relviz.core.relation import Relation
 from relviz.io.reading import read
 from relviz.relations.methods import METHODS
@@ -44,9 +46,11 @@ def settings_meant(
     )
 
 
-def settings_shown(result: Decomposition) -> tuple[str, dict[str, Any]]:
+def settings_shown(
+    result: Any, table: Mapping[str, Method] = METHODS
+) -> tuple[str, dict[str, Any]]:
     """What the controls show for a result, which may come from no method of the table."""
-    method = METHODS.get(result.method, METHODS["blocks"])
+    method = table.get(result.method, next(iter(table.values())))
     return method.name, {p.name: result.settings.get(p.name, p.default) for p in method.parameters}
 
 

@@ -82,8 +82,11 @@ class MethodView(View):
                 if p.name in before and getattr(self, p.name) == before[p.name]:
                     setattr(self, p.name, p.default)
         if change.name == "method" or change.name in self.settings:
-            self._newest = self._submit(self._solve_current, "solve")
-            self._newest.add_done_callback(self._solved)
+            self._solve_soon()
+
+    def _solve_soon(self) -> None:
+        self._newest = self._submit(self._solve_current, "solve")
+        self._newest.add_done_callback(self._solved)
 
     def _solve_current(self) -> None:
         method = self.method

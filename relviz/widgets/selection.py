@@ -12,7 +12,12 @@ from relviz.io.scene import texts
 
 MOST_MEMBERS = 200
 MOST_MARKS = 6
-_LEADS = ("Marked by", "Lacks"), ("Found in", "Missing from")
+_LEADS = ("Marked by", "Lacks"), ("Typical of", "Rare in")
+
+
+def as_names(value: Any) -> list[Any]:
+    """A selection as a list: it may be given as one name, as None, or as any collection."""
+    return list(value) if pd.api.types.is_list_like(value) else [value] * (value is not None)
 
 
 def places_of(names: pd.Index, wanted: list[Any]) -> list[int]:

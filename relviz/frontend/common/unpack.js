@@ -26,3 +26,9 @@ export function unpack(value, find = (bytes) => bytes) {
   }
   return Object.fromEntries(Object.entries(value).map(([key, part]) => [key, unpack(part, find)]));
 }
+
+/** @param {string} text */
+export function fromBase64(text) {
+  const letters = atob(text);
+  return new Uint8Array(letters.length).map((_, at) => letters.charCodeAt(at));
+}

@@ -7,7 +7,7 @@ const FORMATS = { PNG: "png", SVG: "svg", PDF: "pdf", CSV: "csv", Excel: "xlsx",
 /**
  * Downloads, and the Python that reproduces what is shown.
  * @param {Kernel} kernel
- * @param {HTMLElement} opener goes at the end of the line
+ * @param {HTMLElement} [opener] goes at the end of the line
  */
 export function sharing(kernel, opener) {
   /** @param {string} suffix */

@@ -5,7 +5,7 @@ import { shade } from "./shading.js";
 /** @import { Axis } from "./axis.js" */
 /** @import { Side, Sparse } from "./layout.js" */
 
-const SMALLEST_TILE = 4;
+const SMALLEST_TILE = 7;
 
 /**
  * Paint cells one by one where they are large or moving, and otherwise shade them by density.
@@ -43,7 +43,7 @@ export function eachTile({ starts, columns, weights }, sides, [down, across], mo
   const [rowPlaces, columnPlaces] = moving ?? sides.map(({ places }) => places);
   const [first, last] = moving ? [0, down.count] : down.visible;
   const [left, right] = across.visible;
-  const gap = Math.min(down.scale, across.scale) >= 7 ? 1 : 0;
+  const gap = Math.min(down.scale, across.scale) >= SMALLEST_TILE ? 1 : 0;
   for (const row of sides[0].order.subarray(first, last)) {
     const y = down.pixel(rowPlaces[row]);
     const height = down.pixel(rowPlaces[row] + 1) - y - gap;

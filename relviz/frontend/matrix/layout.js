@@ -19,7 +19,7 @@
  * @property {string[]} labels one for each cluster
  *
  * @typedef {object} Strip a coloured annotation of one side
- * @property {string} name
+ * @property {string} name without one, the strip is left out of tips and the legend
  * @property {ArrayLike<number>} codes each item's value, or -1
  * @property {string[]} values
  * @property {number[] | null} shades for numbers: where each value lies, from 0 to 1
@@ -90,11 +90,19 @@ export class Side {
  * @param {number} column
  */
 export function weightAt(sparse, row, column) {
-  if (!sparse) return 0;
-  for (let at = sparse.starts[row]; at < sparse.starts[row + 1]; at++) {
-    if (sparse.columns[at] === column) return (sparse.weights?.[at] ?? 127) / 127;
-  }
-  return 0;
+  const at = sparse ? entryAt(sparse, row, column) : -1;
+  return at < 0 ? 0 : (sparse?.weights?.[at] ?? 127) / 127;
+}
+
+/**
+ * Where a cell is stored, or -1.
+ * @param {Sparse} sparse
+ * @param {number} row
+ * @param {number} column
+ */
+export function entryAt({ starts, columns }, row, column) {
+  for (let at = starts[row]; at < starts[row + 1]; at++) if (columns[at] === column) return at;
+  return -1;
 }
 
 /**

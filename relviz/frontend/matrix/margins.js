@@ -134,11 +134,13 @@ export function paintMargins(matrix, context, side) {
  * @param {string} text
  * @param {number} width
  */
-function shortened(context, text, width, tail = "") {
+export function shortened(context, text, width, tail = "") {
   const letters = [...text.slice(0, 80)];
   let shown = letters.join("") + tail;
-  while (letters.length && context.measureText(shown).width > width) {
-    letters.pop();
+  while (letters.length) {
+    const share = width / context.measureText(shown).width;
+    if (share >= 1) break;
+    letters.length = Math.max(0, Math.floor(letters.length * share));
     // The start of a number would read as another number.
     shown = `${/^\d+$/.test(text) ? "" : letters.join("")}…${tail}`;
   }

@@ -32,6 +32,8 @@ export class Matrix {
   /** @type {Sparse | null} */ marks = null;
   /** @type {Strip[][]} */ strips = [[], []];
   outlined = true;
+  /** Whether a selection stands out by a veil over the rest, or else by a tint of its own. */
+  veiled = true;
   /** The most pixels that the cells may take from top to bottom. */
   height = 520;
   /** Called before painting, if the content, the size or the theme has changed. */
@@ -84,7 +86,7 @@ export class Matrix {
     this.#layOut();
   }
 
-  /** @param {Partial<Pick<Matrix, "marks" | "strips" | "outlined" | "height">>} changes */
+  /** @param {Partial<Pick<Matrix, "marks" | "strips" | "outlined" | "veiled" | "height">>} changes */
   set(changes) {
     Object.assign(this, changes);
     this.#layOut();

@@ -29,7 +29,7 @@ export function paintPicture(matrix, context) {
   paintMarks(matrix, context);
   if (!moving) {
     paintBorders(matrix, context);
-    paintSelection(matrix, context);
+    (matrix.veiled ? paintSelection : paintTint)(matrix, context);
   }
   context.restore();
 }
@@ -73,6 +73,21 @@ function paintBorders({ sides, axes, frame, outlined }, context) {
     }
   });
   context.globalAlpha = 1;
+}
+
+/**
+ * @param {Matrix} matrix
+ * @param {CanvasRenderingContext2D} context
+ */
+function paintTint(matrix, context) {
+  const [down, across] = matrix.axes;
+  context.fillStyle = `${matrix.frame.palette.accent}40`;
+  for (const [from, to] of matrix.selectedSpans(0)) {
+    context.fillRect(across.start, from, across.length, to - from);
+  }
+  for (const [from, to] of matrix.selectedSpans(1)) {
+    context.fillRect(from, down.start, to - from, down.length);
+  }
 }
 
 /**

@@ -88,13 +88,13 @@ export class Pointer {
     const lines = sides.flatMap(({ names, labels, borders }, side) => {
       if (places[side] < 0) return [];
       const cluster = sides[side].clusterAt(places[side]);
-      const group = cluster < 0 ? [] : [`cluster ${labels[cluster]}`];
+      const group = labels[cluster] ? [`cluster ${labels[cluster]}`] : [];
       if (kind === "cluster") {
         const size = counted(borders[cluster + 1] - borders[cluster], side ? "column" : "row");
-        return [line(group[0], [size])];
+        return [line(group[0] ?? "cluster", [size])];
       }
       const values = strips[side].flatMap(({ name, codes, values }) =>
-        codes[items[side]] < 0 ? [] : [`${name}: ${values[codes[items[side]]]}`],
+        codes[items[side]] < 0 || !name ? [] : [`${name}: ${values[codes[items[side]]]}`],
       );
       return [line(names[items[side]], [...group, ...values])];
     });
@@ -119,7 +119,7 @@ function line(name, facts) {
  * @param {HTMLElement} element
  * @param {number[][]} spans
  */
-function cover({ style }, [[top, bottom], [left, right]]) {
+export function cover({ style }, [[top, bottom], [left, right]]) {
   Object.assign(style, {
     top: `${top}px`,
     left: `${left}px`,

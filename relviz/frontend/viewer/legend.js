@@ -18,21 +18,24 @@ export function legend({ cells, axes, marks, strips, frame: { palette } }) {
     marks && key("surprising yes", `background: ${palette.against}`),
     marks && key("surprising no", `border: 1.5px solid ${palette.against}`),
   ];
-  const annotations = strips.flat().map((strip) => {
-    const { name, values, shades } = strip;
-    const codes = [...values.keys()].sort((a, b) => (shades ? shades[a] - shades[b] : a - b));
-    const listed = shades ? [codes[0], codes[codes.length - 1]] : codes.slice(0, MOST_LISTED);
-    const rest = shades ? 0 : values.length - listed.length;
-    return h(
-      "div",
-      { class: "rv-keys" },
-      h("b", {}, name),
-      ...listed.map((code) =>
-        key(values[code], `background: ${stripColour(strip, code, palette)}`),
-      ),
-      rest > 0 && `and ${rest.toLocaleString("en")} more`,
-    );
-  });
+  const annotations = strips
+    .flat()
+    .filter(({ name }) => name)
+    .map((strip) => {
+      const { name, values, shades } = strip;
+      const codes = [...values.keys()].sort((a, b) => (shades ? shades[a] - shades[b] : a - b));
+      const listed = shades ? [codes[0], codes[codes.length - 1]] : codes.slice(0, MOST_LISTED);
+      const rest = shades ? 0 : values.length - listed.length;
+      return h(
+        "div",
+        { class: "rv-keys" },
+        h("b", {}, name),
+        ...listed.map((code) =>
+          key(values[code], `background: ${stripColour(strip, code, palette)}`),
+        ),
+        rest > 0 && `and ${rest.toLocaleString("en")} more`,
+      );
+    });
   return [kinds.some(Boolean) && h("div", { class: "rv-keys" }, ...kinds), ...annotations];
 }
 
@@ -40,6 +43,6 @@ export function legend({ cells, axes, marks, strips, frame: { palette } }) {
  * @param {string} text
  * @param {string} style
  */
-function key(text, style) {
+export function key(text, style) {
   return h("span", {}, h("i", { style }), text);
 }

@@ -1,7 +1,7 @@
 // The exported page: see io/html.py.
 
 import { Frame } from "../common/theme.js";
-import { unpack } from "../common/unpack.js";
+import { fromBase64, unpack } from "../common/unpack.js";
 import { Viewer } from "./viewer.js";
 
 /**
@@ -16,10 +16,4 @@ export function render(host, packed) {
   frame.element.append(viewer.top, viewer.body);
   viewer.matrix.set({ height: Math.max(400, innerHeight - 280) });
   viewer.show(cells, scene, strips);
-}
-
-/** @param {string} text */
-function fromBase64(text) {
-  const letters = atob(text);
-  return new Uint8Array(letters.length).map((_, at) => letters.charCodeAt(at));
 }

@@ -7,8 +7,9 @@ const MOST_OFFERED = 8;
 /**
  * A box that finds rows and columns by name, selects them, and brings them into view.
  * @param {Matrix} matrix
+ * @param {string[]} nouns for each side that is searched
  */
-export function searchBox(matrix) {
+export function searchBox(matrix, nouns = ["row", "column"]) {
   const id = `rv-${Math.random().toString(36).slice(2)}`;
   const input = h("input", {
     type: "search",
@@ -45,13 +46,14 @@ export function searchBox(matrix) {
 
   input.oninput = input.onfocus = () => {
     const query = input.value.trim();
-    const found = query ? matches(matrix.cells.names, query) : [];
+    const found = query ? matches(matrix.cells.names.slice(0, nouns.length), query) : [];
     offers = found.slice(0, MOST_OFFERED).map(([side, item]) => {
-      return offer(matrix.cells.names[side][item], side ? "column" : "row", [[side, item]]);
+      return offer(matrix.cells.names[side][item], nouns[side], [[side, item]]);
     });
-    ["rows", "columns"].forEach((noun, side) => {
+    nouns.forEach((noun, side) => {
       const all = found.filter((hit) => hit[0] === side);
-      if (all.length > 1) offers.push(offer(`All ${all.length.toLocaleString("en")}`, noun, all));
+      if (all.length > 1)
+        offers.push(offer(`All ${all.length.toLocaleString("en")}`, `${noun}s`, all));
     });
     fill(list, ...offers, !offers.length && h("div", {}, h("i", {}, "No such name")));
     active = 0;

@@ -1,12 +1,13 @@
 // A decomposition to look at. The explorer and the exported page are both built around it.
 
-import { fill, h, iconButton } from "../common/dom.js";
+import { fill, h } from "../common/dom.js";
 import { LARGEST_CELL } from "../matrix/axis.js";
 import { Side } from "../matrix/layout.js";
 import { Matrix } from "../matrix/matrix.js";
 import { legend } from "./legend.js";
 import { searchBox } from "./search.js";
 import { paintThumbnail } from "./thumbnail.js";
+import { zoomButtons } from "./zoom.js";
 
 /** @import { Frame } from "../common/theme.js" */
 /** @import { Handlers } from "../matrix/input.js" */
@@ -35,14 +36,7 @@ export class Viewer {
    */
   constructor(frame, handlers) {
     const matrix = (this.matrix = new Matrix(frame, handlers));
-    const zoom = h(
-      "div",
-      { class: "rv-joined" },
-      iconButton("Zoom out", "M3 8h10", () => matrix.zoomBy(0.5)),
-      iconButton("Zoom in", "M3 8h10M8 3v10", () => matrix.zoomBy(2)),
-      iconButton("Show all", "M2 6V2h4M10 2h4v4M14 10v4h-4M6 14H2v-4", () => matrix.zoomBy(0)),
-    );
-    this.tools = h("div", { class: "rv-end" }, searchBox(matrix), zoom);
+    this.tools = h("div", { class: "rv-end" }, searchBox(matrix), zoomButtons(matrix));
     this.top = h("div", { class: "rv-bar" }, this.#summary, this.tools);
     const swap = { type: "button", class: "rv-thumbnail", onclick: () => this.#swap() };
     const title = "Swap with the large picture";

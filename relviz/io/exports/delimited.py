@@ -35,14 +35,14 @@ def write_csv(result: Result, path: Path, table: str | None = None) -> None:
     frame = choices[table or names[0]]()
     for at, (_, column) in enumerate(frame.items()):
         if table != "pairs" and not pd.api.types.is_numeric_dtype(column):
-            frame.isetitem(at, column.astype(object).map(_inert, na_action="ignore"))  # type: ignore[arg-type]
-    frame.columns = pd.Index(map(_inert, frame.columns))
+            frame.isetitem(at, column.astype(object).map(inert, na_action="ignore"))  # type: ignore[arg-type]
+    frame.columns = pd.Index(map(inert, frame.columns))
     return frame.to_csv(
         path, index=False, encoding=ENCODING, errors="replace", lineterminator="\r\n"
     )
 
 
-def _inert(value: Any) -> str:
+def inert(value: Any) -> str:
     """An apostrophe keeps a spreadsheet from running a name as a formula."""
     text = str(value)
     return f"'{text}" if _FORMULA.match(text) else text
@@ -51,7 +51,7 @@ def _inert(value: Any) -> str:
 def _pairs(result: Decomposition) -> pd.DataFrame:
     relation, rows, columns = result.relation, result.row_order, result.column_order
     i, j = relation.matrix[rows][:, columns].sorted_indices().nonzero()
-    names = [np.array([*map(_inert, texts(n))], object) for n in (relation.rows, relation.columns)]
+    names = [np.array([*map(inert, texts(n))], object) for n in (relation.rows, relation.columns)]
     return pd.DataFrame({"row": names[0][rows[i]], "column": names[1][columns[j]]}, dtype=object)
 
 
@@ -81,5 +81,5 @@ def _write_matrix(result: Decomposition, path: Path) -> None:
 
 def _fields(values: Iterable[Any]) -> str:
     line = io.StringIO()
-    csv.writer(line).writerow(map(_inert, values))
+    csv.writer(line).writerow(map(inert, values))
     return line.getvalue()[:-2]

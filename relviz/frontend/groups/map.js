@@ -1,0 +1,263 @@
+// A map of the items, coloured by cluster, to point at and select from.
+
+import { clamp, fill, h, percent, sharpContext } from "../common/dom.js";
+import { categoryColour } from "../common/theme.js";
+import { shortened } from "../matrix/margins.js";
+import { cover } from "../matrix/pointer.js";
+
+/** @import { Frame } from "../common/theme.js" */
+
+/**
+ * @typedef {object} Layout from io/groups_scene.py
+ * @property {number} k
+ * @property {Int32Array} clusters -1 for an unplaced item, which is not on the map
+ * @property {Float32Array} points x and y of each item in turn
+ * @property {Float32Array} sureness
+ *
+ * @typedef {object} Handlers
+ * @property {(items: number[]) => void} [select]
+ * @property {(item: number) => void} [point] gets -1 when no item is pointed at
+ */
+
+const PADDING = 26;
+const REACH = 14;
+const BADGE = 9;
+const MOST_NAMED = 40;
+const STEPS = { ArrowRight: 1, ArrowDown: 1, ArrowLeft: -1, ArrowUp: -1 };
+
+export class ItemMap {
+  /** @type {Layout | null} */ #layout = null;
+  /** @type {string[]} */ #names = [];
+  /** The items on the map, cluster by cluster. @type {number[]} */ #placed = [];
+  /** Each item's pixel, as [x, y]. @type {number[][]} */ #pixels = [];
+  /** Where each cluster's number stands. @type {number[][]} */ #badges = [];
+  /** @type {Set<number>} */ #chosen = new Set();
+  #named = true;
+  #pointed = -1;
+  #height = 200;
+  #width = 0;
+  #rings = h("div");
+  #box = h("div", { class: "rv-box", hidden: true });
+  #tip = h("div", { class: "rv-tip", hidden: true, role: "tooltip", "aria-live": "polite" });
+
+  /**
+   * @param {Frame} frame
+   * @param {Handlers} [handlers]
+   */
+  constructor(frame, handlers = {}) {
+    this.frame = frame;
+    this.handlers = handlers;
+    const help = "Map. Arrow keys go from item to item, Enter selects, and Escape clears.";
+    this.canvas = h("canvas", { tabIndex: 0, role: "application", "aria-label": help });
+    this.element = h("div", { class: "rv-map" }, this.canvas, this.#rings, this.#box, this.#tip);
+    this.#listen();
+    frame.onChange(() => this.#paint());
+    const fit = () => this.element.clientWidth !== this.#width && this.#paint();
+    new ResizeObserver(() => requestAnimationFrame(fit)).observe(this.element);
+  }
+
+  /**
+   * @param {Layout} layout
+   * @param {string[]} names
+   * @param {boolean} named whether names are written on the map, where they are few
+   */
+  show(layout, names, named = true) {
+    const { clusters } = layout;
+    [this.#layout, this.#names, this.#named] = [layout, names, named];
+    this.#placed = [...clusters.keys()].filter((item) => clusters[item] >= 0);
+    this.#placed.sort((a, b) => clusters[a] - clusters[b]);
+    this.#point(-1);
+    this.#paint();
+  }
+
+  /** @param {number} height */
+  resize(height) {
+    if (height === this.#height) return;
+    this.#height = height;
+    this.#paint();
+  }
+
+  /** @param {number[]} items */
+  select(items) {
+    if (!items.length && !this.#chosen.size) return;
+    this.#chosen = new Set(items);
+    this.#paint();
+  }
+
+  /**
+   * Put rings round some items.
+   * @param {number[]} items
+   */
+  ring(items) {
+    const pixels = items.map((item) => this.#pixels[item]).filter(Boolean);
+    fill(this.#rings, ...pixels.map(([x, y]) => h("i", { style: `left:${x}px;top:${y}px` })));
+  }
+
+  #paint() {
+    const width = (this.#width = this.element.clientWidth);
+    if (!this.frame.ready || !width || !this.#layout) return;
+    const { clusters, sureness } = this.#layout;
+    const { palette } = this.frame;
+    const context = sharpContext(this.canvas, width, this.#height);
+    context.fillStyle = palette.empty;
+    context.fillRect(0, 0, width, this.#height);
+    this.#project(this.#layout, [width, this.#height]);
+    const radius = clamp(Math.sqrt((width * this.#height) / this.#placed.length) / 7, 0.9, 5.5);
+    const chosen = this.#chosen;
+    for (const item of [...this.#placed.filter((each) => !chosen.has(each)), ...chosen]) {
+      if (!this.#pixels[item]) continue;
+      const [x, y] = this.#pixels[item];
+      const strength = chosen.has(item) ? 1 : 0.25 + 0.65 * sureness[item] ** 2;
+      context.globalAlpha = strength * (chosen.size && !chosen.has(item) ? 0.22 : 1);
+      context.fillStyle = categoryColour(clusters[item]);
+      context.beginPath();
+      context.arc(x, y, radius, 0, 2 * Math.PI);
+      context.fill();
+    }
+    context.globalAlpha = 1;
+    Object.assign(context, { textAlign: "center", textBaseline: "middle" });
+    this.#paintBadges(context);
+    const named = chosen.size ? [...chosen] : this.#placed;
+    if (this.#named && named.length <= MOST_NAMED) this.#paintNames(context, named, radius);
+  }
+
+  /**
+   * Both axes keep one scale, so that distances stay true.
+   * @param {Layout} layout
+   * @param {number[]} size
+   */
+  #project({ points, clusters, k }, size) {
+    const sorted = [0, 1].map((axis) =>
+      Float32Array.from(this.#placed, (item) => points[2 * item + axis]).sort(),
+    );
+    const [low, high] = [0, -1].map((end) => sorted.map((values) => values.at(end) ?? 0));
+    const scales = size.map((room, axis) => (room - 2 * PADDING) / (high[axis] - low[axis] || 1));
+    const scale = Math.min(...scales);
+    this.#pixels = [];
+    /** @type {number[][][]} */ const members = Array.from({ length: k }, () => []);
+    for (const item of this.#placed) {
+      const [x, y] = [0, 1].map((axis) => points[2 * item + axis] - (low[axis] + high[axis]) / 2);
+      const pixel = [size[0] / 2 + x * scale, size[1] / 2 - y * scale];
+      members[clusters[item]].push((this.#pixels[item] = pixel));
+    }
+    /** @type {(pixels: number[][], axis: number) => number} */
+    const median = (pixels, axis) =>
+      Float32Array.from(pixels, (pixel) => pixel[axis]).sort()[pixels.length >> 1];
+    // Among few items, a badge would hide one of them.
+    const badged = k > 1 && this.#placed.length > MOST_NAMED;
+    this.#badges = badged ? members.map((pixels) => [median(pixels, 0), median(pixels, 1)]) : [];
+  }
+
+  /** @param {CanvasRenderingContext2D} context */
+  #paintBadges(context) {
+    const { palette, font } = this.frame;
+    context.font = `600 11px ${font}`;
+    this.#badges.forEach(([x, y], cluster) => {
+      context.beginPath();
+      context.arc(x, y, BADGE, 0, 2 * Math.PI);
+      context.fillStyle = `${palette.paper}dd`;
+      context.fill();
+      Object.assign(context, { strokeStyle: categoryColour(cluster), lineWidth: 1.5 });
+      context.stroke();
+      context.fillStyle = palette.text;
+      context.fillText(String(cluster), x, y + 0.5);
+    });
+  }
+
+  /**
+   * Name each item whose name would not cover an earlier one.
+   * @param {CanvasRenderingContext2D} context
+   * @param {number[]} items
+   * @param {number} radius
+   */
+  #paintNames(context, items, radius) {
+    const { palette, font } = this.frame;
+    Object.assign(context, { font: `11px ${font}`, lineWidth: 3, lineJoin: "round" });
+    Object.assign(context, { fillStyle: palette.text, strokeStyle: palette.empty });
+    /** @type {number[][]} */ const written = [];
+    for (const item of items.filter((each) => this.#pixels[each])) {
+      const text = shortened(context, this.#names[item], 110);
+      const half = context.measureText(text).width / 2 + 2;
+      const x = clamp(this.#pixels[item][0], half, this.#width - half);
+      const y = this.#pixels[item][1] - radius - 7;
+      if (written.some(([a, b, w]) => Math.abs(a - x) < w + half && Math.abs(b - y) < 12)) continue;
+      written.push([x, y, half]);
+      context.strokeText(text, x, y);
+      context.fillText(text, x, y);
+    }
+  }
+
+  /** @param {number} item or -1 */
+  #point(item) {
+    this.#pointed = item;
+    this.ring([item]);
+    this.handlers.point?.(item);
+    this.#tip.hidden = item < 0;
+    if (item < 0 || !this.#layout) return;
+    const { clusters, sureness } = this.#layout;
+    const facts = ` cluster ${clusters[item]} · ${percent(sureness[item])}`;
+    fill(this.#tip, h("b", {}, this.#names[item]), h("span", { class: "rv-muted" }, facts));
+    const [x, y] = this.#pixels[item];
+    const left = clamp(x + 12, 0, this.#width - this.#tip.offsetWidth);
+    Object.assign(this.#tip.style, { left: `${left}px`, top: `${y + 14}px` });
+  }
+
+  /** @param {number[]} point */
+  #nearest([x, y]) {
+    let [best, least] = [-1, REACH];
+    for (const item of this.#placed) {
+      const distance = Math.hypot(this.#pixels[item][0] - x, this.#pixels[item][1] - y);
+      if (distance < least) [best, least] = [item, distance];
+    }
+    return best;
+  }
+
+  /**
+   * What a click means: a cluster's badge, an item, or nothing.
+   * @param {number[]} point
+   */
+  #clicked(point) {
+    const badge = this.#badges.findIndex(
+      ([x, y]) => Math.hypot(x - point[0], y - point[1]) < BADGE,
+    );
+    if (badge >= 0) return this.#placed.filter((item) => this.#layout?.clusters[item] === badge);
+    return [this.#nearest(point)].filter((item) => item >= 0);
+  }
+
+  #listen() {
+    const { canvas, handlers } = this;
+    /** @type {number[] | null} */ let start = null;
+    /** @type {(from: number[], to: number[]) => number[][]} */
+    const spans = (from, to) => [0, 1].map((axis) => [from[axis], to[axis]].sort((a, b) => a - b));
+    canvas.onpointerdown = ({ button, offsetX, offsetY, pointerId }) => {
+      if (button || !handlers.select) return;
+      start = [offsetX, offsetY];
+      canvas.setPointerCapture(pointerId);
+    };
+    canvas.onpointermove = ({ offsetX: x, offsetY: y }) => {
+      if (!start) return this.#point(this.#nearest([x, y]));
+      this.#box.hidden &&= Math.hypot(x - start[0], y - start[1]) < 5;
+      cover(this.#box, spans(start, [x, y]).reverse());
+    };
+    canvas.onpointerup = canvas.onpointercancel = ({ type, offsetX, offsetY }) => {
+      if (start && type === "pointerup") {
+        const box = spans(start, [offsetX, offsetY]);
+        /** @param {number} item */
+        const inside = (item) =>
+          this.#pixels[item].every((at, axis) => at === clamp(at, box[axis][0], box[axis][1]));
+        handlers.select?.(this.#box.hidden ? this.#clicked(start) : this.#placed.filter(inside));
+      }
+      [start, this.#box.hidden] = [null, true];
+    };
+    canvas.onpointerleave = canvas.onblur = () => this.#point(-1);
+    canvas.onkeydown = (event) => {
+      const step = STEPS[/** @type {keyof typeof STEPS} */ (event.key)];
+      const at = this.#placed.indexOf(this.#pointed);
+      if (step) this.#point(this.#placed.at(at < 0 ? 0 : (at + step) % this.#placed.length) ?? -1);
+      else if (event.key === "Escape") handlers.select?.([]);
+      else if (event.key === "Enter" && at >= 0) handlers.select?.([this.#pointed]);
+      else return;
+      event.preventDefault();
+    };
+  }
+}

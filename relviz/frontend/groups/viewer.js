@@ -1,0 +1,146 @@
+// A clustering to look at. The explorer of comparisons and the exported page are built around it.
+
+import { counted, fill, h } from "../common/dom.js";
+import { entryAt } from "../matrix/layout.js";
+import { Matrix } from "../matrix/matrix.js";
+import { key, legend } from "../viewer/legend.js";
+import { searchBox } from "../viewer/search.js";
+import { zoomButtons } from "../viewer/zoom.js";
+import { List, showContradictions, showMemberships } from "./lists.js";
+import { ItemMap } from "./map.js";
+
+/** @import { Frame } from "../common/theme.js" */
+/** @import { Arrangement, Cells, Strip } from "../matrix/layout.js" */
+/** @import { Layout } from "./map.js" */
+
+/**
+ * Both come from io/groups_scene.py. `unit` is the full shade's value, for a known adjacency.
+ * @typedef {Cells & {won: Uint8Array, compared: Uint8Array, unit?: number, strips: Strip[]}} Tallies
+ * @typedef {object} Scene
+ * @property {string} summary
+ * @property {string} notes
+ * @property {Arrangement} side
+ * @property {Layout} map
+ * @property {{width: number, clusters: Int16Array, shares: Float32Array}} memberships
+ * @property {{count: number, sentence: string, width: number, items: Int32Array}} contradictions
+ */
+
+export class GroupsViewer {
+  /** @type {{cells: Tallies, scene: Scene} | null} */ #shown = null;
+  /** @type {number[]} */ #chosen = [];
+  #summary = h("div", { class: "rv-summary rv-fades", "aria-live": "polite" });
+  #notes = h("div", { class: "rv-notes rv-muted" });
+  #legend = h("div", { class: "rv-legend rv-muted" });
+  #memberships = new List("Memberships");
+  #contradictions = new List("Contradictions");
+
+  /**
+   * @param {Frame} frame
+   * @param {(items: number[]) => void} choose is told what the user selects
+   */
+  constructor(frame, choose) {
+    this.choose = choose;
+    const matrix = (this.matrix = new Matrix(frame, {
+      select: (sides) => choose([...new Set(sides.flat())]),
+      describe: (row, column, weight) => {
+        this.map.ring([row, column]);
+        return this.#described(row, column, weight);
+      },
+    }));
+    matrix.canvas.addEventListener("pointerleave", () => this.map.ring([]));
+    this.map = new ItemMap(frame, { select: choose, point: (item) => this.#cross(item) });
+    this.tools = h("div", { class: "rv-end" }, searchBox(matrix, ["item"]), zoomButtons(matrix));
+    this.top = h("div", { class: "rv-bar" }, this.#summary, this.tools);
+    const caption = h("div", { class: "rv-muted" }, "Alike items lie close. Pale ones are unsure.");
+    this.body = h(
+      "div",
+      { class: "rv-pair rv-fades" },
+      h("div", {}, matrix.element, this.#legend),
+      h("div", { class: "rv-beside" }, this.map.element, caption),
+      this.#notes,
+      this.#memberships.element,
+      this.#contradictions.element,
+    );
+    matrix.onLayout = () => this.#fitAround();
+  }
+
+  /**
+   * @param {Tallies} cells
+   * @param {Scene} scene
+   */
+  show(cells, scene) {
+    this.#shown = { cells, scene };
+    this.#summary.textContent = scene.summary;
+    this.#notes.textContent = scene.notes;
+    this.#contradictions.element.hidden = Boolean(cells.unit);
+    const colours = { name: "", codes: scene.map.clusters, values: [], shades: null };
+    this.matrix.show(cells, [scene.side, scene.side]);
+    this.matrix.set({ strips: [[colours], cells.strips] });
+    this.map.show(scene.map, cells.names[0]);
+    this.select(this.#chosen);
+  }
+
+  /** @param {number[]} items */
+  select(items) {
+    if (items.length && !this.#chosen.length) this.#memberships.element.open = true;
+    this.#chosen = items;
+    if (!this.#shown) return;
+    const { cells, scene } = this.#shown;
+    this.matrix.select([items, items.length > 1 ? items : []]);
+    this.map.select(items);
+    /** @param {number[]} some */
+    const pointing = (some) => {
+      const [ring, unring] = [some, []].map((ringed) => () => this.map.ring(ringed));
+      const onclick = () => this.choose([...new Set(some)]);
+      return {
+        type: "button",
+        onclick,
+        onpointerenter: ring,
+        onfocus: ring,
+        onpointerleave: unring,
+        onblur: unring,
+      };
+    };
+    showMemberships(this.#memberships, scene, cells.names[0], items, pointing);
+    showContradictions(this.#contradictions, scene, cells.names[0], items, pointing);
+  }
+
+  /**
+   * @param {number} row
+   * @param {number} column
+   * @param {number} weight
+   */
+  #described(row, column, weight) {
+    if (!this.#shown) return "";
+    const { ones, won, compared, unit } = this.#shown.cells;
+    if (unit) return `about ${Number((weight * unit).toPrecision(2))}`;
+    const at = entryAt(ones, row, column);
+    if (at < 0) return "never compared";
+    return `the more alike pair in ${won[at].toLocaleString("en")} of ${counted(compared[at], "comparison")}`;
+  }
+
+  /**
+   * Show in the matrix which item the map points at.
+   * @param {number} item or -1
+   */
+  #cross(item) {
+    const { pointer, sides } = this.matrix;
+    pointer.show(item < 0 ? null : { kind: "name", places: [sides[0].places[item], -1] });
+    pointer.tip.hidden = true;
+  }
+
+  #fitAround() {
+    const { axes, margins, frame } = this.matrix;
+    this.body.style.setProperty("--rv-top", `${margins.top}px`);
+    this.body.style.setProperty("--rv-left", `${margins.left}px`);
+    this.map.resize(Math.max(220, Math.round(axes[0].room)));
+    const { ink, against } = frame.palette;
+    const meanings = h(
+      "div",
+      { class: "rv-keys" },
+      key("more alike", `background: ${ink}`),
+      !this.#shown?.cells.unit && key("less alike", `background: ${against}`),
+    );
+    fill(this.#legend, meanings, ...legend(this.matrix).slice(1));
+  }
+}

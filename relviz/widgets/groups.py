@@ -1,0 +1,143 @@
+"""The explorer of comparisons. Its page is frontend/groups."""
+
+from concurrent.futures import Future
+from typing import Any
+
+import pandas as pd
+import traitlets
+
+from relviz import frontend
+from relviz.api import cluster
+from relviz.comparisons.methods import METHODS
+from relviz.core.clustering import Clustering
+from relviz.core.comparisons import Comparisons
+from relviz.core.errors import InputError
+from relviz.core.methods import Parameter
+from relviz.io import groups_scene
+from relviz.widgets.base import Awaited, action, exported, sent
+from relviz.widgets.opening import settings_shown
+from relviz.widgets.parameters import MethodView
+from relviz.widgets.selection import as_names, places_of
+
+
+class GroupsExplorer(MethodView):
+    """The groups in some comparisons, live. `method` and its parameters are traits, as are these.
+
+    result
+        What is shown. It is read-only, and reading it waits for any solving.
+    answers_used
+        How many of the answers are clustered, counting from the first.
+    selected_items
+        A list of names. `selected_rows` and `selected_columns` are other names for it.
+    height
+        The most pixels that the matrix and the map may take.
+    """
+
+    _esm = frontend.script("groups/explorer.js")
+    _css = frontend.styles("viewer/viewer.css", "groups/map.css", "groups/groups.css")
+
+    result = Awaited()
+    answers_used = traitlets.Any().tag(sync=True)
+    selected_items = traitlets.Any([])
+    height = traitlets.Int(440, min=100).tag(sync=True)
+
+    _cells = sent()  # the page repaints when `_scene` changes, so that is sent last
+    _scene = sent()
+    _total = sent()
+    _items = traitlets.List(traitlets.Int()).tag(sync=True)
+
+    def __init__(self, data: Comparisons | Clustering, method: str | None = None, **options: Any):
+        given = data if isinstance(data, Clustering) else None
+        self._answers = data.comparisons if isinstance(data, Clustering) else data
+        total = len(self._answers)
+        if not len(self._answers.items):
+            raise InputError("There are no answers and no items, so there is nothing to explore.")
+        self._count = Parameter("answers_used", "integer", total, "", low=0, high=total)
+        traits = {name: options.pop(name) for name in list(options) if name in self.trait_names()}
+        used = self._count.check(traits.pop("answers_used", total))
+        if given is None or method or options or used < total:
+            if given is not None and method in (None, given.method):
+                method, own = settings_shown(given, METHODS)
+                options = own | options
+            if given is not None and given.from_adjacency:
+                raise InputError("That result has no answers to cluster again. Give it alone.")
+            given = cluster(self._answers.head(used), method or "likelihood", **options)
+        self._shown = given
+        shown = settings_shown(given, METHODS)
+        super().__init__(METHODS, *shown, answers_used=used, _total=total, **traits)
+        self._show(given)
+
+    @property
+    def selected_rows(self) -> Any:
+        return self.selected_items
+
+    @selected_rows.setter
+    def selected_rows(self, names: Any) -> None:
+        self.selected_items = names
+
+    selected_columns = selected_rows
+
+    def __repr__(self) -> str:
+        return f"GroupsExplorer: {self.result.summary()}"
+
+    def _solve(self, method: str, settings: dict[str, Any]) -> None:
+        if self._shown.from_adjacency:
+            raise InputError("This result has no answers to cluster again. Use cluster_adjacency.")
+        self._show(cluster(self._answers.head(self.answers_used), method, **settings))
+
+    def _solved(self, outcome: Future[Any]) -> None:
+        super()._solved(outcome)
+        if outcome is self._newest and outcome.exception():
+            self._adopt(answers_used=len(self._shown.comparisons))
+
+    @traitlets.validate("answers_used")
+    def _checked_count(self, proposal: Any) -> Any:
+        return self._count.check(proposal.value)
+
+    @traitlets.observe("answers_used")
+    def _count_changed(self, _: Any) -> None:
+        if self._scene and not self._is_adopting:
+            self._solve_soon()
+
+    @traitlets.validate("selected_items")
+    def _checked_names(self, proposal: Any) -> list[Any]:
+        if chosen := as_names(proposal.value):
+            places_of(self._names, chosen)
+        return chosen
+
+    @traitlets.observe("selected_items")
+    def _names_selected(self, change: Any) -> None:
+        self._items = places_of(self._names, change.new) if change.new else []
+
+    @traitlets.observe("_items")
+    def _places_selected(self, change: Any) -> None:
+        self.selected_items = self._names[change.new].tolist()
+
+    @action
+    def _download(self, suffix: str) -> bytes:
+        return exported(self._shown, suffix)
+
+    @property
+    def _names(self) -> pd.Index:
+        return self._answers.items
+
+    def _show(self, result: Clustering) -> None:
+        used = len(result.comparisons)
+        shown = groups_scene.groups_scene(result) | {"used": used, "code": self._code(result)}
+        if not self._cells or self._cells["used"] != used:
+            self._cells = groups_scene.cells(result) | {"used": used}
+        self._shown, self._scene = result, shown
+        self.set_trait("result", result)
+
+    def _code(self, result: Clustering) -> str:
+        """Python that reproduces a result from `answers`."""
+        method, settings = settings_shown(result, METHODS)
+        usual, used = METHODS[method].settings({}), len(result.comparisons)
+        changed = "".join(f", {name}={v!r}" for name, v in settings.items() if v != usual[name])
+        answers = "answers" if used == len(self._answers) else f"answers.head({used})"
+        return f"groups = relviz.cluster({answers}, method={method!r}{changed})"
+
+    def _picture(self) -> bytes:
+        from relviz.plots.figures import picture
+
+        return picture(self._shown)

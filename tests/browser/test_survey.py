@@ -1,0 +1,109 @@
+"""The survey in JupyterLab."""
+
+import os
+import signal
+
+import pytest
+from playwright.sync_api import expect
+
+import relviz
+from tests.browser import hosts
+from tests.browser.tables import MARKUP
+
+pytestmark = pytest.mark.browser
+
+
+def respond(view, act):
+    """Act, wait for the next question, and return the texts of the one that was answered."""
+    stage = view.locator(".rv-question")
+    number, texts = stage.get_attribute("data-number"), question(view)
+    act()
+    expect(stage).to_have_attribute("data-number", str(int(number) + 1))
+    return texts
+
+
+def question(view):
+    return view.locator(".rv-exhibit").all_text_contents()
+
+
+def saved(path):
+    return relviz.read_comparisons(path).to_frame()[["anchor", "near", "far"]].values.tolist()
+
+
+def test_mouse_keys_skip_and_undo(lab, tmp_path):
+    items, path = [f"{MARKUP} {n}" for n in range(9)], tmp_path / "answers.csv"
+    view = lab.show(f"view = relviz.survey({items}, {str(path)!r}, prompt={MARKUP!r})\nview")
+    keys, options = lab.page.keyboard, view.locator(".rv-option")
+    assert question(view) == lab.value("view.question")
+    expect(view.locator(".rv-prompt")).to_have_text(MARKUP)
+    view.get_by_label("Respondent").fill("p1")
+    rows = [respond(view, options.first.dblclick)]
+    assert saved(path) == rows
+    anchor, left, right = respond(view, lambda: keys.press("ArrowRight"))
+    rows += [[anchor, right, left], respond(view, lambda: keys.press("ArrowLeft"))]
+    assert saved(path) == rows
+    context = relviz.read_comparisons(path).context
+    assert context["side"].tolist() == ["left", "right", "left"]
+    assert set(context["respondent"]) == {"p1"} and (context["seconds"].astype(float) > 0).any()
+
+    skipped = respond(view, view.get_by_role("button", name="Skip").click)
+    respond(view, lambda: keys.press("ArrowDown"))
+    assert saved(path) == rows
+    respond(view, lambda: keys.press("Backspace"))
+    respond(view, view.get_by_role("button", name="Undo").click)
+    assert question(view) == skipped
+    respond(view, lambda: keys.press("u"))
+    assert question(view) == rows[2] == lab.value("view.question") and saved(path) == rows[:2]
+    expect(view).to_contain_text("2 answers in answers.csv")
+    assert not lab.page.evaluate("window.injected") and not view.locator("img").count()
+
+
+def test_pictures_show_and_groups_form(lab, tmp_path):
+    items = "np.repeat([0.0, 1.0], 6)[:, None, None] * np.ones((12, 4, 4))"
+    view = lab.show(f"view = relviz.survey({items}, {str(tmp_path / 'a.csv')!r})\nview")
+    groups = view.get_by_label("Groups", exact=True)
+    expect(groups).to_contain_text("No groups yet")
+    shades = """async (images) => {
+        await Promise.all(images.map((image) => image.decode()));
+        const context = new OffscreenCanvas(1, 1).getContext("2d");
+        return images.map((image) => {
+            context.drawImage(image, 0, 0);
+            return context.getImageData(0, 0, 1, 1).data[0];
+        });
+    }"""
+    wanted = [255 * (item >= 6) for item in lab.value("view.question")]
+    assert view.locator(".rv-exhibit img").evaluate_all(shades) == wanted
+    lab.run(
+        "for _ in range(100):\n"
+        "    anchor, *pair = view.question\n"
+        "    view.answer(min(pair, key=lambda item: item // 6 != anchor // 6))\n"
+        "view.result"
+    )
+    expect(groups).to_contain_text("2 groups from 100 answers")
+    shown = groups.locator("img").evaluate_all(shades)
+    assert sorted(shown[::6]) == [0, 255] and shown[:6] == shown[:1] * 6
+    colours = """(canvas) => {
+        const { data } = canvas.getContext("2d").getImageData(0, 0, canvas.width, canvas.height);
+        return new Set(new Uint32Array(data.buffer)).size;
+    }"""
+    hosts.until(lambda: groups.locator("canvas").evaluate(colours) > 2)
+    view.get_by_label("Show groups").click()
+    expect(groups).to_be_hidden()
+    lab.expect("view.show_groups", False)
+
+
+def test_killing_the_kernel_loses_no_answer(page, lab, jupyter, tmp_path):
+    path = tmp_path / "answers.csv"
+    source = f"view = relviz.survey([*'abcdefgh'], {str(path)!r})\nview"
+    doomed = hosts.Notebook(page, *jupyter, name="doomed.ipynb", app="notebooks")
+    view = doomed.show(f"import os\n{source}")
+    kernel = doomed.value("os.getpid()")
+    view.locator(".rv-question").focus()
+    rows = [respond(view, lambda: page.keyboard.press("ArrowLeft")) for _ in range(6)]
+    os.kill(kernel, signal.SIGKILL)
+    assert saved(path) == rows
+
+    view = lab.show(source)
+    expect(view).to_contain_text("6 answers in answers.csv")
+    rows.append(respond(view, view.locator(".rv-option").first.click))
+    assert saved(path) == rows and lab.value("len(view.answers)") == 7
