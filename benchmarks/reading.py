@@ -27,6 +27,13 @@ def seconds(work):
     return min(times)
 
 
+def by_hand(path):
+    """The same job in pandas alone: names kept as typed, numbered, and put in a sparse matrix."""
+    frame = pd.read_csv(path, dtype=str, na_filter=False)
+    places = tuple(pd.factorize(frame.iloc[:, side])[0] for side in (0, 1))
+    return sparse.csr_array((np.ones(len(frame)), places))
+
+
 def files(rng):
     """A title, a frame and its options for `to_csv`. The pairs are in no order."""
     numbers = pd.DataFrame(
@@ -45,13 +52,17 @@ def files(rng):
 
 def main():
     rng = np.random.default_rng(0)
-    print(f"{'file':30}{'relviz':>9}{'pandas':>9}{'ratio':>7}")
+    print(f"{'file':30}{'relviz':>9}{'pandas':>9}{'ratio':>7}{'by hand':>9}{'ratio':>7}")
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "data.csv")
         for title, frame, options in files(rng):
             frame.to_csv(path, **{"index": False} | options)
             ours, theirs = (seconds(partial(read, path)) for read in (relviz.read, pd.read_csv))
-            print(f"{title:30}{ours:8.3f}s{theirs:8.3f}s{ours / theirs:7.2f}")
+            line = f"{title:30}{ours:8.3f}s{theirs:8.3f}s{ours / theirs:7.2f}"
+            if len(frame) == PAIRS:
+                whole = seconds(partial(by_hand, path))
+                line += f"{whole:8.3f}s{ours / whole:7.2f}"
+            print(line)
 
     cells = rng.random((2000, 2000)) < 0.25
     print(f"\n{'a million ones in memory':30}{'relviz':>9}")

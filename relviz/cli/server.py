@@ -3,8 +3,10 @@
 import json
 import os
 import sys
+import webbrowser
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from threading import Thread
 from typing import Any
 
 # The notebook is the same for every file. What to open reaches its kernel as data.
@@ -33,6 +35,14 @@ def serve(request: dict[str, Any], port: int, browser: bool) -> None:
     """Serve until interrupted. Voilà prints the address, with the token."""
     from voila.app import Voila
 
+    class Server(Voila):  # type: ignore[misc]
+        def launch_browser(self) -> None:
+            """Voilà's own leaves the token out. A private file keeps it off any command line."""
+            page = Path(scratch, "open.html")
+            redirect = f'<meta http-equiv="refresh" content="0;url={self.display_url}">'
+            page.write_text(redirect, encoding="utf-8")
+            Thread(target=webbrowser.open, args=[page.as_uri()], daemon=True).start()
+
     with TemporaryDirectory(prefix="relviz-") as scratch:
         # Voilà serves files from beside its notebook, so that has a folder to itself.
         notebook = Path(scratch, "page", "relviz.ipynb")
@@ -43,9 +53,11 @@ def serve(request: dict[str, Any], port: int, browser: bool) -> None:
         _write(Path(scratch, "kernels", "relviz", "kernel.json"), kernel)
         paths = filter(None, [scratch, os.environ.get("JUPYTER_PATH")])
         os.environ["JUPYTER_PATH"] = os.pathsep.join(paths)
+        os.environ.pop("JUPYTER_TOKEN", None)  # a token of its own, which Voilà will print
+        os.environ.pop("JUPYTER_TOKEN_FILE", None)
         os.environ[REQUEST] = json.dumps({**request, "folder": str(Path.cwd())})
         flags = ["--Voila.ip=127.0.0.1", "--Voila.auto_token=True", f"--port={port}"]
-        Voila.launch_instance([str(notebook), *flags, f"--Voila.open_browser={browser}"])
+        Server.launch_instance([str(notebook), *flags, f"--Voila.open_browser={browser}"])
 
 
 def _write(path: Path, content: dict[str, Any]) -> None:

@@ -22,22 +22,27 @@ NAME = "it's \"odd\" {1} $HOME');\\ .csv"
 
 @pytest.fixture(scope="module")
 def served(tmp_path_factory):
-    """The process of `relviz explore`, its address, and the token that it printed."""
+    """The process of `relviz explore`, and the address and token that it sends a browser to."""
     folder = tmp_path_factory.mktemp("explore")
     relviz.datasets.load("southern_women").to_frame().to_csv(folder / NAME)
     with socket.create_server(("127.0.0.1", 0)) as free:
         port = free.getsockname()[1]
-    command = [sys.executable, "-m", "relviz", "explore", NAME, "--no-browser", f"--port={port}"]
-    environment = {name: value for name, value in os.environ.items() if name != "JUPYTER_TOKEN"}
+    (browser := folder / "browser").write_text('#!/bin/sh\ncp "${1#file://}" opened.html\n')
+    browser.chmod(0o700)
+    command = [sys.executable, "-m", "relviz", "explore", NAME, f"--port={port}"]
+    # An empty token in the environment would otherwise switch the token off.
+    environment = os.environ | {"BROWSER": str(browser), "JUPYTER_TOKEN": ""}
     with (log := folder / "log").open("w") as stream:
         process = subprocess.Popen(
             command, cwd=folder, stdout=stream, stderr=stream, env=environment
         )
-    printed = re.compile(r"(http://127\.0\.0\.1:\d+)/\?token=(\w+)")
     try:
-        hosts.until(lambda: printed.search(log.read_text()) or process.poll() is not None)
+        opened = folder / "opened.html"
+        hosts.until(lambda: (opened.exists() and opened.read_text()) or process.poll() is not None)
         assert process.poll() is None, log.read_text()
-        yield process, *printed.search(log.read_text()).groups()
+        address = re.search(r'url=(http://127\.0\.0\.1:\d+)/\?token=([^"]+)"', opened.read_text())
+        assert address[2] in log.read_text()
+        yield process, *address.groups()
     finally:
         process.send_signal(signal.SIGINT)
         process.wait(60)

@@ -23,38 +23,37 @@ def find_totals(numbers: Floats, names: pd.Index) -> Flags:
     named = np.array([bool(TOTAL.fullmatch(label)) for label in labels])
     if named.all():
         return totals
-    last = len(names) - 1
     # Next to the last row may stand a second summary, such as a percentage.
-    suspects = sorted({0, last - 1, last, *np.flatnonzero(named).tolist()}, reverse=True)
-    for at in suspects:
-        row = numbers[at]
-        hinted = named[at] or _PERHAPS_TOTAL.fullmatch(labels[at])
-        if not hinted and (is_binary(row) or len(row) < 3 or len(names) < 3):
+    for at in sorted({0, len(names) - 2, len(names) - 1}, reverse=True):
+        row, hinted = numbers[at], _PERHAPS_TOTAL.fullmatch(labels[at])
+        if named[at] or not (hinted or (len(row) > 2 and not is_binary(row))):
             continue
         others = ~(named | totals)
         others[at] = False
-        rest = numbers[others]
-        totals[at] = (
-            _adds_up(row, rest)
-            or (bool(hinted) and _adds_up(row, rest > 0))
-            or (named[at] and _stands_out(row, rest))
-        )
+        totals[at] = _add_up(row[None], numbers[others], or_count=bool(hinted))[0]
+    if named.any():
+        rows, rest = numbers[named], numbers[~(named | totals)]
+        totals[named] = _add_up(rows, rest, or_count=True) | _stand_out(rows, rest)
+        if totals.any():  # then "Subtotal" or "Sales total" is one too, however small
+            totals |= named & [bool(re.search(r"(?i).total$", label)) for label in labels]
     return totals
 
 
-def _adds_up(row: Floats, rest: Floats) -> bool:
-    """Whether `row` holds the sums of `rest`."""
-    if len(rest) < 2 or not (row > 0).any():
-        return False
-    # The corner where two kinds of total meet need not agree.
-    cells = len(row) - int(len(row) > 4 and not is_binary(row))
-    return bool(np.isclose(np.nan_to_num(row), np.nansum(rest, axis=0))[:cells].all())
+def _add_up(rows: Floats, rest: Floats, or_count: bool) -> Flags:
+    """Which of `rows` hold the sums of `rest`, or else perhaps how many of its cells are yes."""
+    found = np.zeros(len(rows), dtype=bool)
+    if len(rest) < 2:
+        return found
+    for sums in [np.nansum(rest, axis=0), (rest > 0).sum(axis=0)][: 1 + or_count]:
+        agree = np.isclose(np.nan_to_num(rows), sums)
+        if rows.shape[1] > 4:  # the corner where two kinds of total meet need not agree
+            agree[:, -1] |= (rows > 1).any(axis=1)
+        found |= agree.all(axis=1)
+    return found & (rows > 0).any(axis=1)
 
 
-def _stands_out(row: Floats, rest: Floats) -> bool:
-    """Whether a row that is called a total, but is stale or partial, is unlike the data."""
-    if np.isnan(row).all():
-        return True
-    if is_binary(row):
-        return False
-    return is_binary(rest[:, :-1]) or not (rest > row).any()
+def _stand_out(rows: Floats, rest: Floats) -> Flags:
+    """Which rows that are called totals, but are stale or partial, are unlike the data."""
+    largest = np.nanmax(rest * 1.0, axis=0, initial=0)
+    above = is_binary(rest[:, :-1]) | ~(largest > rows).any(axis=1)
+    return np.asarray((rows != rows).all(axis=1) | ((rows > 1).any(axis=1) & above))

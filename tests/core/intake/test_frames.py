@@ -71,6 +71,13 @@ def test_a_stale_total_is_left_out_but_a_firm_called_total_is_not():
     assert Relation(frame).shape == (3, 3)
 
 
+def test_subtotals_are_left_out():
+    frame = pd.DataFrame(CELLS, index=NAMES)
+    parts = frame[:2], frame[2:]
+    report = pd.concat([p for part in parts for p in (part, part.sum().to_frame("Subtotal").T)])
+    assert list(Relation(report).rows) == NAMES
+
+
 def test_a_pivot_table_has_blanks_for_no():
     long = pd.DataFrame({"u": ["a", "a", "b"], "i": ["p", "q", "q"], "n": 1})
     relation = Relation(long.pivot_table(index="u", columns="i", values="n"))
