@@ -6,6 +6,7 @@ also the program that runs inside the peer's environment, so it needs nothing bu
 """
 
 import runpy
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -38,6 +39,17 @@ def environment(name, *requirements):
         subprocess.run([python, "-m", "pip", "install", "-q", "numpy", *requirements], check=True)
         stamp.write_text(wanted)
     return python
+
+
+def conda_environment(name, *packages):
+    """Like `environment`, for what only conda-forge has. None without micromamba, mamba or conda."""
+    python = HOME / name / "bin" / "python"
+    installer = next(filter(None, map(shutil.which, ("micromamba", "mamba", "conda"))), None)
+    if installer and not python.exists():
+        print(f"Installing {name}...", file=sys.stderr)
+        options = "-y", "-q", "-p", HOME / name, "--override-channels", "-c", "conda-forge"
+        subprocess.run([installer, "create", *options, *packages], check=True)
+    return python if python.exists() else None
 
 
 def run(python, script, *, timeout=None, **inputs):

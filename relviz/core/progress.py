@@ -78,7 +78,7 @@ class _StatusLine:
 
         with self._lock:
             if self._bar is None:
-                seen = "ipykernel" in sys.modules or sys.stderr.isatty()
+                seen = sys.stderr.isatty() or "ipykernel" in type(sys.stderr).__module__
                 self._bar = tqdm(bar_format="relviz: {desc}", leave=False, disable=not seen)
             self._bar.set_description_str(message)
 

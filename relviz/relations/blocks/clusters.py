@@ -40,6 +40,10 @@ class Clusters:
         """What the search minimises. With degrees corrected, it leaves out the cost of those."""
         return self._scored()[1]
 
+    @property
+    def pool(self) -> Pool:
+        return self._scored()[0]
+
     def blocks(self) -> tuple[Floats, Floats]:
         """The ones and the area of each block, as row clusters × column clusters."""
         table, sums, across, _ = self._facing(0)
@@ -50,7 +54,7 @@ class Clusters:
         """Price changes against today's background. `thrift` above 1 favours fewer clusters."""
         corrected, shared, symmetric, *_ = self.prices
         self.prices = Prices(corrected, shared, symmetric, thrift)
-        if pooling and (pool := self._scored()[0]).size:
+        if pooling and (pool := self.pool).size:
             per_cell = float(pool.density) if corrected else -math.log1p(-pool.density)
             share = (pool.size + 0.5) / (pool.blocks + 1)
             self.prices = self.prices._replace(

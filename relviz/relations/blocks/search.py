@@ -50,21 +50,25 @@ class Search:
             stuck = sum(clusters.k) < 1.1 * sum(k)
             if stuck or (level >= depth and clusters.bits >= before):
                 break
-        if not sparse:
-            # Rows and columns that noise has split hold each other in place, unless pushed.
-            while True:
-                clusters.reprice(thrift=1.8)
-                if not self._join(clusters):
-                    break
-                self._sweep(clusters, 1)
+        # Rows and columns that noise has split hold each other in place, unless pushed. Weak
+        # clusters of sparse rows would not survive a hard push, and too many of them would hide
+        # in the pool. Where the background is quite empty, though, the pool is the evidence.
+        pooling = not sparse or most < 500 or clusters.pool.threshold == 0
+        while True:
+            clusters.reprice(pooling, thrift=1.1 if sparse else 1.8)
+            if not self._join(clusters):
+                break
+            self._sweep(clusters, 1)
         return clusters
 
     def _improved(self, best: Clusters) -> Clusters:
         """Repeat a kick while it helps, then go on to the next. Small losses are walked through."""
         kicks = self._divide, self._shake, self._peel, self._squeeze, self._regroup
-        patience = min(sum(self.problem.counts) / 2, 2 + 700_000 / self._work(best))
-        current, turn, failures = best, 0, 0
-        while failures < patience:
+        cheapness = 600_000 / self._work(best)
+        patience = min(sum(self.problem.counts) / 2, 4 + cheapness)
+        current, turn, failures, returns = best, 0, 0, 0
+        # Coming back to the same answer is better evidence than finding a worse one.
+        while failures < patience and returns < min(cheapness, patience) / 3:
             scale = abs(best.bits)
             current = (current if current.bits < best.bits + 0.3 * scale**0.5 else best).copy()
             kicks[turn % len(kicks)](current, self.rng.permutation(self.sides).tolist())
@@ -73,11 +77,10 @@ class Search:
             self._settle(current)
             gain = (best.bits - current.bits) / (scale or 1)
             if gain > self._worthwhile(best):
-                failures = 0
+                failures = returns = 0
             else:
-                # Coming back to the same answer is better evidence than finding a worse one.
-                failures += 3 if current.k == best.k and gain > -1e-4 else 1
-                turn += 1
+                turn, failures = turn + 1, failures + 1
+                returns += current.k == best.k and gain > -1e-4
             best = current if gain > 0 else best
             checkpoint(f"refining, {_shown(best)}")
         return best
