@@ -70,6 +70,9 @@ def growth():
         "8 blocks, 1,000 columns": lambda n: diagonal_blocks(8, (n // 8, 125), density=0.4),
         "checkerboard, 2,000 columns": lambda n: planted_blocks((n, 2000), (10, 8), ones=20 * n),
         "blocks of 20 × 10": lambda n: diagonal_blocks(n // 20, (20, 10), density=0.25),
+        "noisy blocks of 200 × 100": lambda n: diagonal_blocks(
+            n // 200, (200, 100), density=0.45, noise=10 / n
+        ),
         "homogeneous, 10 blocks": lambda n: diagonal_blocks(
             10, (n // 10,) * 2, density=200 / n, homogeneous=True
         ),

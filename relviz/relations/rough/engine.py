@@ -2,7 +2,8 @@
 
 No matrix of forces is needed: a visit computes the forces on one object from the index. Under
 fixed forces an object sleeps until its own cluster changes, or one with a member that attracts
-it, so a late pass costs little. The answer is that of the plain loop.
+it, so a late pass costs little. Where few clusters remain and most objects are awake, a table of
+the clusters' forces takes over. The answer is that of the plain loop.
 """
 
 from collections.abc import Callable
@@ -14,7 +15,7 @@ from numba.extending import intrinsic, register_jitable
 
 from relviz.core.arrays import Ints
 from relviz.core.kernels import kernel
-from relviz.relations.rough.records import Index, Law, Pairs, Records, Sets, State, Twins
+from relviz.relations.rough.records import Index, Law, Records, Sets, State, Twins
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -128,7 +129,7 @@ def _find_twins(index: Index, twins: Twins, split_by: Ints, split_to: Ints) -> N
 @kernel
 def prepare(records: Records, scratch: Ints) -> None:
     """Fill in blank records. `scratch` is two rows of zeros, longer than `sets.owners`."""
-    sets, law, index, twins, _, state = records
+    sets, law, index, twins, _, _, state = records
     n = len(state.labels)
     _chain(index.block, index.head, index.link)
     _index_all(sets, law, index)
@@ -196,8 +197,11 @@ def _remembered(shared: int, union: int, law: Law) -> float:
 
 
 @part
-def _list_pairs(x: int, sets: Sets, law: Law, index: Index, twins: Twins, pairs: Pairs) -> None:
+def _list_pairs(x: int, records: Records) -> None:
     """List the forces on the leader `x`. Fixed ones are kept for as long as there is room."""
+    sets, law, index, twins, pairs, _, _ = records
+    if pairs.kept[x]:
+        return
     at = pairs.start[x] = pairs.filled[0]
     for y in index.near[: _overlaps(x, sets, law, index, twins)]:
         shared = index.shared[y]
@@ -219,21 +223,33 @@ def _list_pairs(x: int, sets: Sets, law: Law, index: Index, twins: Twins, pairs:
 
 
 @part
+def _add_pull(cluster: int, force: float, count: int, state: State) -> int:
+    state.touched[u32(count)] = cluster
+    count += not state.is_touched[cluster]
+    state.is_touched[cluster] = True
+    state.pull[cluster] += force
+    return count
+
+
+@part
 def _feel(x: int, count: int, records: Records) -> int:
     """Add the forces on `x` to `state.pull`, which has `count` entries. Return the new count."""
-    sets, law, index, twins, pairs, state = records
+    _, law, _, twins, pairs, table, state = records
     leader = i64(twins.leader[x])
-    if not pairs.kept[leader]:
-        _list_pairs(leader, sets, law, index, twins, pairs)
+    if table.rows[0]:
+        for row in range(1, table.rows[0]):
+            if state.size[table.cluster[row]]:
+                count = _add_pull(u32(table.cluster[row]), table.sums[row, leader], count, state)
+        state.pull[state.labels[x]] -= table.own[leader]
+        return count
+    _list_pairs(leader, records)
+    pairs.summed[0] += pairs.stop[leader] - pairs.start[leader]
     word, bit = x >> 6, np.uint64(1) << np.uint64(x & 63)
     for pair in range(pairs.start[leader], pairs.stop[leader]):
         y, excess = pairs.other[u32(pair)], pairs.excess[u32(pair)]
         for slot in range(twins.start[y], twins.stop[y]):
             cluster = twins.cluster[u32(slot)]
-            state.touched[u32(count)] = cluster
-            count += not state.is_touched[cluster]
-            state.is_touched[cluster] = True
-            state.pull[cluster] += excess * twins.members[u32(slot)]
+            count = _add_pull(cluster, excess * twins.members[u32(slot)], count, state)
             if excess + law.base > 0 and not law.live:
                 state.watchers[cluster, word] |= bit
         if y == leader:  # an object exerts no force on itself
@@ -299,16 +315,37 @@ def _changed(source: int, target: int, sets: Sets, law: Law, index: Index, state
             _index_block(block, sets, law, index)
 
 
+@part
+def _shift(x: int, source: int, target: int, records: Records) -> None:
+    """Take the forces that `x` exerts from one row of the table to another."""
+    pairs, table, leader = records.pairs, records.table, i64(records.twins.leader[x])
+    _list_pairs(leader, records)
+    for pair in range(pairs.start[leader], pairs.stop[leader]):
+        y, excess = pairs.other[u32(pair)], pairs.excess[u32(pair)]
+        table.sums[source, y] -= excess
+        table.sums[target, y] += excess
+        if y == leader:
+            table.own[y] = excess
+
+
+@kernel
+def tabulate(start: int, stop: int, records: Records) -> None:
+    """Enter these objects in a blank table."""
+    for x in range(start, stop):
+        _shift(x, i64(0), records.table.row[records.state.labels[x]], records)
+
+
 @kernel
 def move(start: int, stop: int, records: Records) -> int:
     """Visit these objects in turn, and count those that moved."""
-    sets, law, index, twins, _, state = records
+    sets, law, index, twins, _, table, state = records
     moves = 0
     for x in range(start, stop):
         word, bit = x >> 6, np.uint64(1) << np.uint64(x & 63)
-        if not (law.live or state.awake[word] & bit):
+        if not state.awake[word] & bit:
             continue
-        state.awake[word] &= ~bit
+        if not (law.live or table.rows[0]):
+            state.awake[word] &= ~bit
         own = i64(state.labels[x])
         count = _feel(x, i64(0), records)
         at_home = state.pull[own] + law.base * (state.size[own] - 1)
@@ -319,6 +356,11 @@ def move(start: int, stop: int, records: Records) -> int:
             target = i64(0)
             while state.size[target]:
                 target += 1
+        if table.rows[0] and not table.row[target]:
+            table.row[target], table.cluster[table.rows[0]] = table.rows[0], target
+            table.rows[0] = (table.rows[0] + 1) % len(table.sums)  # a full table goes out of use
+        if table.rows[0]:
+            _shift(x, table.row[own], table.row[target], records)
         _relabel(x, target, twins, state)
         _changed(own, target, sets, law, index, state)
         moves += 1
@@ -346,8 +388,11 @@ def measure(start: int, stop: int, records: Records) -> None:
 @kernel
 def join(source: int, target: int, records: Records) -> None:
     """Move every member of one cluster to another."""
-    sets, law, index, twins, _, state = records
+    sets, law, index, twins, _, table, state = records
     for x in range(len(state.labels)):
+        if table.rows[0]:
+            table.sums[table.row[target], x] += table.sums[table.row[source], x]
+            table.sums[table.row[source], x] = 0.0
         if state.labels[x] == source:
             _relabel(x, target, twins, state)
     _changed(source, target, sets, law, index, state)

@@ -12,7 +12,7 @@ from relviz.core.arrays import Floats, Ints
 from relviz.core.progress import checkpoint
 from relviz.relations.rough import engine
 from relviz.relations.rough.curves import Callback, Conversion, conversion
-from relviz.relations.rough.records import Index, Law, Pairs, Records, Sets, State, Twins
+from relviz.relations.rough.records import Index, Law, Pairs, Records, Sets, State, Table, Twins
 
 T = TypeVar("T")
 Ending = Literal["settled", "cycle", "stalled"]
@@ -22,6 +22,7 @@ PATIENCE = 30
 _PAIRS_PER_CALL = 4_000_000  # between two checkpoints
 _CALLS_PER_PASS = 32
 _STEEPEST_TABLE = 30  # higher powers of a set's size would overflow
+_TABLE_PULLS = 8_000_000
 _MEMO = 2**16
 
 
@@ -101,7 +102,8 @@ class Loop:
         self._state = State.blank(labels, traced)
         index = Index.blank(sets, blocks, forces.law.live)
         twins, pairs = Twins.blank(len(labels)), Pairs.blank(len(labels))
-        self._records = Records(sets, forces.law, index, twins, pairs, self._state)
+        no_table = Table.blank(labels[:0], 0)
+        self._records = Records(sets, forces.law, index, twins, pairs, no_table, self._state)
         engine.prepare(self._records, np.zeros((2, len(sets.owners) + 1), np.uint32))
         self.changes = 0
         self.ending: Ending = "settled"
@@ -124,6 +126,7 @@ class Loop:
             checkpoint(f"{title}, {np.count_nonzero(self._state.size):,} clusters")
             before = self.changes
             yield from self._move()
+            self._consider_table()
             yield from self._join()
             if self.changes == before:
                 return
@@ -144,6 +147,18 @@ class Loop:
                 target = int(state.labels[x])
                 force = offers.get(target, 0.0)
                 yield Change("move", (x,), source, target, force, offers, self.labels)
+
+    def _consider_table(self) -> None:
+        """Tabulate fixed forces if the last long pass and join would have been far quicker so."""
+        state, summed = self._state, self._records.pairs.summed
+        work, summed[0] = summed[0], 0
+        if self._forces.law.live or work < _PAIRS_PER_CALL or self._records.table.rows[0]:
+            return
+        clusters, n = np.flatnonzero(state.size), len(state.labels)
+        if n * len(clusters) <= min(work / 2, _TABLE_PULLS):
+            self._records = self._records._replace(table=Table.blank(clusters, n))
+            self._in_turn(engine.tabulate)
+            state.awake[:] = np.iinfo(np.uint64).max  # a table's visits leave no watchers
 
     def _join(self) -> Iterator[Change]:
         state, law = self._state, self._forces.law
@@ -174,7 +189,7 @@ class Loop:
 
     def _in_turn(self, work: Any) -> list[Any]:
         n = len(self._state.labels)
-        size = max(_PAIRS_PER_CALL // n, n // _CALLS_PER_PASS)
+        size = max(_PAIRS_PER_CALL // n, n // _CALLS_PER_PASS + 1)
         return [self._call(work, at, min(at + size, n)) for at in range(0, n, size)]
 
     def _call(self, work: Any, first: int, second: int) -> Any:

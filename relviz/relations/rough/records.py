@@ -110,13 +110,32 @@ class Pairs(NamedTuple):
     stop: Ints
     kept: Flags  # otherwise the run lasts only until the next visit
     filled: Ints
+    summed: Ints  # one number: how many pairs the visits have gone through
 
     @classmethod
     def blank(cls, objects: int) -> "Pairs":
         room = min(objects**2, KEPT_PAIRS) + objects
         start, stop = np.zeros((2, objects), np.uint32)
-        runs = start, stop, np.zeros(objects, bool), np.zeros(1, np.int64)
+        runs = start, stop, np.zeros(objects, bool), np.zeros(1, int), np.zeros(1, int)
         return cls(np.empty(room, np.uint32), np.empty(room), *runs)
+
+
+class Table(NamedTuple):
+    """Each cluster's pull on each leader. Once clusters are few, that beats summing over pairs."""
+
+    sums: Floats  # a row for each cluster, after one that stands for nowhere
+    own: Floats  # what a leader itself adds to its cluster's sum
+    row: Ints  # of each cluster
+    cluster: Ints  # of each row
+    rows: Ints  # one number: the rows in use, or 0 if the table is not
+
+    @classmethod
+    def blank(cls, clusters: Ints, objects: int) -> "Table":
+        """With room for as many new clusters again."""
+        used = len(clusters) + bool(objects)
+        row, cluster = np.zeros(objects, np.int64), np.zeros(2 * used, np.int64)
+        row[clusters], cluster[1:used] = np.arange(1, used), clusters
+        return cls(np.zeros((2 * used, objects)), np.zeros(objects), row, cluster, np.array([used]))
 
 
 class State(NamedTuple):
@@ -158,4 +177,5 @@ class Records(NamedTuple):
     blocks: Index
     twins: Twins
     pairs: Pairs
+    table: Table
     state: State

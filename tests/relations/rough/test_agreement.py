@@ -102,3 +102,22 @@ def test_agrees_over_many_joins_and_calls(seed, monkeypatch):
     planted = diagonal_blocks(14, (10, 8), density=0.3, noise=0.005, random_state=seed)
     matrix = planted.relation.matrix.toarray()
     assert_agrees(matrix, "rough", False, exponent=(0.2, 0.35)[seed % 2], tolerance=seed // 4 / 5)
+
+
+def test_a_table_of_forces_agrees_even_when_it_overflows(monkeypatch):
+    monkeypatch.setattr(loop, "_PAIRS_PER_CALL", 30)
+    tables, blank, rng = [], records.Table.blank, np.random.default_rng(3)
+
+    def cramped(clusters, objects):
+        table = blank(clusters, objects)
+        if objects:  # with room for one new cluster at most
+            tables.append(
+                table := table._replace(sums=table.sums[: len(clusters) + 2 + objects % 2])
+            )
+        return table
+
+    monkeypatch.setattr(records.Table, "blank", cramped)
+    for _ in range(400):
+        settings = {"exponent": rng.choice([0.3, 0.5, 0.7, 1]), "tolerance": rng.choice([0, 0.3])}
+        assert_agrees(random_matrix(rng, False, 40), "rough", False, **settings)
+    assert {bool(table.rows[0]) for table in tables} == {True, False}
