@@ -162,7 +162,7 @@ def name_column(headers: Any) -> Any:
 
 def item_table(items: Any) -> pd.DataFrame:
     """`items` as a frame of annotations that is indexed by name."""
-    if isinstance(items, Integral):
+    if isinstance(items, Integral) and int(items) >= 0:
         table = pd.DataFrame(index=pd.RangeIndex(int(items)))
     elif isinstance(items, pd.DataFrame):
         names = name_column(items.columns)
@@ -194,7 +194,8 @@ def locate(
         raise InputError("Each cell of an answer takes one item's name or number.") from None
     names = pd.Index(distinct, tupleize_cols=False).infer_objects()
     if names.dtype.kind == "f":
-        if len(odd := np.flatnonzero(np.mod(distinct, 1)[codes] != 0)):
+        whole_numbers = np.array([value.is_integer() and abs(value) < 2**53 for value in names])
+        if len(odd := np.flatnonzero(~whole_numbers[codes])):
             raise InputError(
                 f"{row_name(odd[0] // width)} holds {distinct[codes[odd[0]]]}, which names "
                 "no item. For measurements, use Comparisons.from_points or from_similarity."

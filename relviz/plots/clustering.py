@@ -45,7 +45,8 @@ def plot_similarity(result: Clustering, ax: Axes) -> Axes:
     """How often each pair won, with a box round each cluster. Uncompared pairs are pale blue."""
     n, compared = len(result.items), result.comparisons.appearances.nnz
     # Sparse answers would be specks, so items are pooled until a cell has a few pairs.
-    size = n if n <= NAMED_ON_MATRIX else int(np.clip(np.sqrt(compared / 2), 20, MOST_CELLS))
+    dense = n <= NAMED_ON_MATRIX or compared > n * n / 2
+    size = MOST_CELLS if dense else int(np.clip(np.sqrt(compared / 8), 20, MOST_CELLS))
     title, top = "Share of its comparisons that a pair won", 1.0
     if result.from_adjacency:
         size, title, top = MOST_CELLS, "Adjacency", result.details["A"].max() or 1.0

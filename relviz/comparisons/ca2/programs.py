@@ -80,7 +80,8 @@ def solve(answers: Comparisons, soft: bool, k: int | None = None, **settings: An
     if k is None:
         notes += (f"The program cannot choose k, so it took the default method's {chosen}.",)
     run = finish(steps(answers, soft, chosen, **settings), "A")
-    points = evidence.widened(principal_axes(run.last.A[evidence.known], 2))
+    # The recovered A would put all of a cluster's items on one spot.
+    points = evidence.widened(principal_axes(win_rates(evidence.rows, evidence.n), 2))
     result = as_clustering(
         answers, run, np.where(answers.mentions > 0, run.last.labels, -1), points
     )
@@ -99,19 +100,26 @@ def as_clustering(answers: Comparisons, run: Run, labels: Ints, points: Floats) 
     return Clustering(answers, labels, X, points, notes=tuple(notes), details=details)
 
 
-def first_guess(rows: Ints, n: int, k: int) -> Floats:
-    """A start for A: how often each pair won, smoothed to rank `k`, in unit rows like XQ's."""
+def win_rates(rows: Ints, n: int) -> Floats:
+    """Each pair's net wins for each appearance, from -1 to 1, with the highest on the diagonal."""
     net, appearances = (pair_sums(rows, n, loss).toarray() for loss in (-1, 1))
     rates = net / (appearances + 1)
     np.fill_diagonal(rates, rates.max() or 1)
-    values, vectors = leading_eigenpairs(rates.__matmul__, n, k, np.random.default_rng(0))
+    return np.asarray(rates)
+
+
+def first_guess(rows: Ints, n: int, k: int) -> Floats:
+    """A start for A: how often each pair won, smoothed to rank `k`, in unit rows like XQ's."""
+    values, vectors = leading_eigenpairs(
+        win_rates(rows, n).__matmul__, n, k, np.random.default_rng(0)
+    )
     return unit_rows(np.maximum((vectors * values) @ vectors.T, 0))
 
 
 def _default_k(answers: Comparisons, random_state: int) -> int:
     from relviz.comparisons.likelihood import search
 
-    return search.solve(answers, random_state=random_state).k
+    return search.solve(answers, random_state=random_state).k or 1
 
 
 def _check_size(answers: Comparisons, solver: str) -> None:

@@ -52,6 +52,7 @@ def clusters_are_real(rows: Ints, n: int, k: int, rng: np.random.Generator) -> b
     """
     keys, pairs = np.unique(pair_keys(rows, n), return_inverse=True)
     net = np.bincount(pairs.ravel(), np.tile([1.0, -1.0], len(rows)))
+    net /= 1 + np.bincount(pairs.ravel()) / 4  # repeats of a pair share its quirks
     folds = rng.permutation(len(keys)) % FOLDS
     terms, lead = np.empty(0), 0.0
     for fold in range(min(FOLDS, len(keys))):

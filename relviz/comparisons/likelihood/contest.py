@@ -14,6 +14,7 @@ from relviz.core.progress import checkpoint
 T = TypeVar("T")
 
 DIMENSIONS = (2, 3, 4, 6, 8, 12)
+DIMENSION_PRICE = 2.0  # so that luck on the held-out answers does not add dimensions
 FEW_VECTORS = 8
 FIRST_LAPSE = 0.04
 
@@ -37,12 +38,13 @@ class Contest:
         return self._groups[k]
 
     def points(self, dimensions: int) -> tuple[float, Points]:
-        """The log probability of the held-out answers, and the fit."""
+        """The log probability of the held-out answers less a price for room, and the fit."""
         if dimensions not in self._points:
             checkpoint(f"fitting points in {dimensions} dimensions")
             lapse = max([FIRST_LAPSE] + [fit.lapse for _, fit in self._points.values()])
             start = self.spectrum.positions(dimensions)
-            self._points[dimensions] = tune_points(self.split.train, self.split.test, start, lapse)
+            score, fit = tune_points(self.split.train, self.split.test, start, lapse)
+            self._points[dimensions] = score - DIMENSION_PRICE * dimensions, fit
         return self._points[dimensions]
 
     def winner(self, model: str) -> Groups | Points:

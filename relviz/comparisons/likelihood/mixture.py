@@ -7,7 +7,7 @@ one over. Each cluster's size and shape are shrunk towards a common ball, so sma
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import entr, gammaln, softmax
+from scipy.special import entr, softmax
 
 from relviz.comparisons.geometry import k_means, one_hot, principal_axes
 from relviz.core.arrays import Floats
@@ -20,8 +20,10 @@ COMMON_SIZE = 15.0
 BACKGROUND_VARIANCE = 3.0  # times that of all the points
 FAR_SHARE = 0.08  # of the points start in the background
 PATIENCE = 3
-STARTS = 2
-OVERLAP_PRICE = 0.25  # of the memberships' entropy; without it an even cloud is cut into tiles
+LEAPS = (10, 16, 22, 30)
+CLEARLY = 3.0  # in log evidence: twenty to one
+USUAL_K = 1.5  # the mean of a Poisson prior on the number of clusters
+OVERLAP_PRICE = 0.35  # of the memberships' entropy; without it an even cloud is cut into tiles
 BLUR = 0.02  # a variance that answers cannot resolve, so no cluster is tighter
 THIN = 0.03  # an axis with less than this share of the widest one's variance is dropped
 
@@ -38,8 +40,8 @@ class Mixture(NamedTuple):
         return int(self.weights.shape[1])
 
     @property
-    def full(self) -> bool:
-        return len(np.unique(self.weights.argmax(axis=1))) == self.k
+    def smallest(self) -> int:
+        return int(np.bincount(self.weights.argmax(axis=1), minlength=self.k).min())
 
 
 def find_mixture(positions: Floats, k: int | None, most: int, rng: np.random.Generator) -> Mixture:
@@ -49,28 +51,41 @@ def find_mixture(positions: Floats, k: int | None, most: int, rng: np.random.Gen
     points = points[:, : max(1, int((variances > THIN * variances.max()).sum()))]
 
     def fits(clusters: int, background: bool, catch_all: bool = False) -> list[Mixture]:
-        starts = range(STARTS if clusters > 1 else 1)
-        return [fit_mixture(points, clusters, background, catch_all, rng) for _ in starts]
+        evenness = (True, False)[:clusters]
+        return [fit_mixture(points, clusters, background, catch_all, e, rng) for e in evenness]
 
-    def best(options: list[Mixture]) -> Mixture:
-        return max(options, key=lambda fit: (fit.full, fit.score))
+    def best(options: list[Mixture], least: int = 1) -> Mixture:
+        return max(options, key=lambda fit: (fit.smallest >= least, fit.score))
 
     if k is not None:
         # One of the k clusters may be "none of the others".
         return best(fits(k, False) + fits(k, True) + (fits(k - 1, True, True) if k > 2 else []))
-    found = best(fits(1, False) + fits(1, True))
-    for clusters in range(2, most + 1):
-        if clusters > found.k + PATIENCE:
-            break
-        checkpoint(f"trying {clusters} clusters of the points")
-        found = best([found, *fits(clusters, False), *fits(clusters, True)])
+
+    def scan(found: Mixture, first: int, at_least: int) -> tuple[Mixture, int]:
+        """Add clusters until a few more gain nothing. Returns the last number tried as well."""
+        clusters = first - 1
+        while clusters < min(most, max(found.k + PATIENCE, at_least)):
+            clusters += 1
+            checkpoint(f"trying {clusters} clusters of the points")
+            more = best(fits(clusters, False) + fits(clusters, True), least=2)
+            # A lone item is an outlier, and once there are clusters each further one must pay well.
+            margin = CLEARLY * (clusters - found.k) * (found.k > 1)
+            if more.smallest > 1 and more.score > found.score + margin:
+                found = more
+        return found, clusters
+
+    found, tried = scan(best(fits(1, False) + fits(1, True)), 2, 0)
+    # Many tight clusters look like an even cloud until nearly all of them are allowed.
+    for leap in (min(leap, most) for leap in LEAPS):
+        if leap > tried and fit_mixture(points, leap, False, False, True, rng).score > found.score:
+            found, tried = scan(found, tried + 1, leap)
     return found
 
 
 def fit_mixture(
-    points: Floats, k: int, background: bool, catch_all: bool, rng: np.random.Generator
+    points: Floats, k: int, background: bool, catch_all: bool, even: bool, rng: np.random.Generator
 ) -> Mixture:
-    """Expectation-maximisation from k-means, for centred `points`."""
+    """Expectation-maximisation from k-means, for centred `points`. `even` gives equal shares."""
     n, width = points.shape
     remoteness = ((points - np.median(points, axis=0)) ** 2).sum(axis=1)
     near = np.argsort(remoteness)[: max(k, int(n * (1 - FAR_SHARE * background)))]
@@ -85,8 +100,7 @@ def fit_mixture(
         covariances, balls = _shrunk((gaps * weights[:k, :, None]).mT @ gaps, sizes)
         squares = np.einsum("cid,cid->ci", gaps @ np.linalg.inv(covariances), gaps)
         logs = -(squares + np.linalg.slogdet(covariances)[1][:, None]) / 2
-        shares = np.append(sizes + n / (2 * k), weights[k:].sum(axis=1) + 0.5)
-        shares[:k] *= sizes.sum() / shares[:k].sum()
+        shares = np.append(np.full(k, sizes.mean()) if even else sizes, weights[k:].sum(axis=1)) + 1
         logs = np.vstack((logs, anywhere))[: len(shares)] + np.log(shares / shares.sum())[:, None]
         weights = np.exp(logs - (top := logs.max(axis=0)))
         weights /= (totals := weights.sum(axis=0))
@@ -96,7 +110,8 @@ def fit_mixture(
     outlying = weights[k:].sum(axis=0)
     if not catch_all:  # an outlier leans to the nearest clusters, but not firmly
         weights = weights[:k] + outlying * softmax(-(gaps**2).sum(axis=2) / (2 * broad), axis=0)
-    price = _price(covariances, balls, sizes, points.var(axis=0)) + background * np.log(n) / 2
+    price = _price(covariances, balls, sizes, points.var(axis=0))
+    price += (background + (k - 1) * (not even)) * np.log(n) / 2
     return Mixture(float(fit - price - OVERLAP_PRICE * entr(weights).sum()), weights.T, catch_all)
 
 
@@ -120,5 +135,5 @@ def _price(covariances: Floats, balls: Floats, sizes: Floats, overall: Floats) -
     centres = np.log1p(sizes[:, None] * overall / balls[:, None]).sum() + k * width
     shapes = (width * (width + 1) / 2 - 1) * np.log1p(sizes / ROUND_SHAPE).sum()
     unroundness = ROUND_SHAPE * (1 / axes - 1 + np.log(axes)).sum()
-    scales_and_shares = np.log1p(sizes / COMMON_SIZE).sum() + k * np.log(sizes.sum() + 1)
-    return float((centres + shapes + unroundness + scales_and_shares) / 2 - gammaln(k + 1))
+    scales = np.log1p(sizes / COMMON_SIZE).sum()
+    return float((centres + shapes + unroundness + scales) / 2 - k * np.log(USUAL_K))

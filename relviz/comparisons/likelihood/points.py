@@ -10,7 +10,7 @@ from scipy.special import expit
 from relviz.core.arrays import Floats, Ints
 from relviz.core.kernels import in_chunks, kernel
 
-SOFTENING = 0.01  # added to squared distances, which keeps the gradient finite
+SOFTENING = 0.1  # added to squared distances, which keeps the gradient finite
 LAPSES = np.array([0.01, 0.02, 0.04, 0.06, 0.08, 0.1, 0.125, 0.15, 0.2, 0.25])
 PENALTIES = (1.0, 0.3, 0.1, 0.03, 0.01)
 CHUNK = 200_000

@@ -1,0 +1,145 @@
+from itertools import product
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy.optimize import approx_fprime
+from sklearn.metrics import adjusted_rand_score as ari
+
+import relviz
+from relviz import Comparisons
+from relviz.comparisons.likelihood import points, search
+from relviz.comparisons.likelihood.groups import link, pass_messages
+from relviz.comparisons.likelihood.mixture import find_mixture
+from relviz.core.errors import LimitError
+from relviz.datasets import planted_answers, square_answers
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        [[0, 1, 0, 2], [3, 2, 3, 4], [5, 6, 5, 0]],
+        [[0, 1, 2, 3], [4, 3, 4, 5], [8, 5, 7, 6]],
+    ],
+)
+def test_messages_on_a_tree_match_enumeration(rows):
+    rows, g, shares = np.array(rows), 0.7, np.array([0.5, 0.3, 0.2])
+    n = rows.max() + 1
+    z = np.array(list(product(range(3), repeat=n)))
+    i, j, r, s = (z[:, column] for column in rows.T)
+    weights = shares[z].prod(axis=1) * (1 + g * ((i == j) * 1 - (r == s))).prod(axis=1)
+    exact = np.array([np.bincount(column, weights) for column in z.T]) / weights.sum()
+
+    graph, beliefs, margins = link(rows, n), np.full((n, 3), 1 / 3), np.empty(len(rows))
+    cavities = np.full((graph.members.size, 3), 1 / 3, np.float32)
+    for _ in range(8):
+        _, item_terms = pass_messages(*graph, cavities, beliefs, shares, g, margins)
+    assert np.allclose(beliefs, exact, atol=1e-5)
+    evidence = item_terms + np.log1p(g * margins).sum()
+    assert evidence == pytest.approx(np.log(weights.sum()), abs=1e-5)
+
+
+def test_the_points_kernel_matches_the_plain_probabilities():
+    rows = square_answers(8, 2, 900, kind="quadruplets").answers.quadruplets
+    positions = np.random.default_rng(0).normal(size=(8, 3))
+
+    def plain(flat):
+        return -np.log(points.Points(flat.reshape(8, 3), 0, 0.1).predict(rows)).sum()
+
+    value, gradient = points.surprise(0, len(rows), rows, positions, 0.1)
+    assert value == pytest.approx(plain(positions))
+    assert np.allclose(gradient.ravel(), approx_fprime(positions.ravel(), plain), atol=1e-3)
+
+
+def test_threads_change_nothing(monkeypatch):
+    monkeypatch.setattr(points, "CHUNK", 300)
+    answers, found = square_answers().answers, []
+    for threads in "13":
+        monkeypatch.setenv("RELVIZ_THREADS", threads)
+        found.append(relviz.cluster(answers).to_frame())
+    assert found[0].equals(found[1])
+
+
+@pytest.mark.parametrize("k", [2, 4, 7])
+def test_k_is_chosen_for_separate_groups(k):
+    run = planted_answers(300, 0.9, 2000 * k, k=k, noise=0.05)
+    result = relviz.cluster(run.answers)
+    assert (result.k, result.details["model"]) == (k, "groups")
+    assert ari(run.clusters, result.clusters) > 0.95
+
+
+def test_k_and_the_lapse_are_found_for_points():
+    run = square_answers(200, 7, 10_000, noise=0.15)
+    result = relviz.cluster(run.answers)
+    assert (result.k, result.details["model"]) == (4, "points")
+    assert result.details["lapse"] == pytest.approx(0.15, abs=0.05)
+    assert ari(run.clusters, result.clusters) > 0.95
+    true, mapped = (np.linalg.norm(x[:, None] - x, axis=2) for x in (run.points, result.points))
+    assert np.corrcoef(true.ravel(), mapped.ravel())[0, 1] > 0.95
+
+
+def test_memberships_are_calibrated():
+    run = planted_answers(1000, 0.95, 7000)
+    result = relviz.cluster(run.answers, k=4)
+    right = pd.crosstab(result.clusters.to_numpy(), run.clusters).max(axis=1).sum() / 1000
+    assert right < 0.98
+    assert result.memberships.max(axis=1).mean() == pytest.approx(right, abs=0.03)
+
+
+@pytest.mark.parametrize("noise", [0.5, 0], ids=["coin flips", "random similarities"])
+def test_no_clusters_are_invented(noise):
+    runs = (planted_answers(60, 0, 1500, noise=noise, random_state=seed) for seed in range(20))
+    results = [relviz.cluster(run.answers) for run in runs]
+    assert sum("support no clusters" in result.summary() for result in results) >= 19
+
+
+def test_a_given_k_is_filled_and_doubted():
+    result = relviz.cluster(planted_answers(30, 0, 300, noise=0.5).answers, k=5)
+    assert result.k == 5
+    assert "no clear support" in result.summary()
+
+
+def test_one_cloud_is_one_cluster():
+    cloud = np.random.default_rng(0).normal(size=(150, 3))
+    result = relviz.cluster(Comparisons.from_points(cloud, 6000))
+    assert result.k == 1
+    assert result.held_out["accuracy"] > 0.85
+
+
+def test_repeats_and_twins_do_not_leak_into_the_held_out_score():
+    guesses = planted_answers(60, 0, 400, kind="odd-one-out", noise=2 / 3).answers
+    twins = np.tile(guesses.quadruplets[:, [0, 1, 3]], (10, 1))
+    score = relviz.cluster(twins, model="points").held_out
+    assert score["questions"] <= 50
+    assert score["accuracy"] < 0.7
+
+
+def test_outliers_neither_bend_the_clusters_nor_split_one():
+    rng = np.random.default_rng(0)
+    truth = np.repeat(range(4), [30, 30, 30, 5])
+    cloud = np.array([[-6, 0], [0, 0], [6, 0], [0, 0]])[truth] + rng.normal(size=(95, 2))
+    cloud[90:] = [[0, 15], [0, -15], [16, 9], [-16, 9], [14, -12]]
+    three, four = (find_mixture(cloud, k, 30, rng).weights.argmax(axis=1) for k in (3, 4))
+    assert ari(truth[:90], three[:90]) > 0.95
+    assert ari(truth, four) > 0.95
+
+
+def test_many_tight_clusters_are_not_taken_for_a_cloud():
+    rng = np.random.default_rng(0)
+    cloud = 10 * np.column_stack(np.divmod(np.arange(500) % 25, 5)) + rng.normal(size=(500, 2))
+    assert find_mixture(cloud, None, 30, rng).k == 25
+
+
+def test_the_size_limit(monkeypatch):
+    monkeypatch.setattr(search, "MAX_MESSAGES", 1000)
+    with pytest.raises(LimitError, match="2,400 × 4"):
+        relviz.cluster(square_answers().answers, k=4)
+
+
+def test_peoples_answers(corpus):
+    folder = corpus / "comparisons"
+    classes = pd.read_csv(folder / "cars.classes.csv", index_col="name")["class"]
+    answers = relviz.read_comparisons(folder / "cars.most_central.csv", items=classes.index)
+    assert 3 <= relviz.cluster(answers).k <= 6
+    assert ari(classes, relviz.cluster(answers, k=4).clusters) > 0.7
+    assert relviz.cluster(folder / "food100.triplets.csv.gz").k > 2

@@ -1,0 +1,53 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+from relviz import Clustering, Comparisons
+
+
+@pytest.fixture
+def result():
+    items = pd.DataFrame({"name": list("abcde"), "cluster": list("vwxyz")})
+    answers = Comparisons.from_triplets(map(list, ["abc", "acb", "cda", "abc", "dac"]), items)
+    weights = np.array([[0.1, 0.9], [0, 1], [1, 0], [0.6, 0.4], [0, 0]])
+    points = np.array([[1.0, 0], [0, 0], [5, 0], [4, 0], [0, 0]])
+    return Clustering(answers, np.array([1, 1, 0, 0, -1]), weights, points)
+
+
+def test_clusters_are_numbered_in_display_order(result):
+    assert result.k == 2
+    assert result.clusters.to_dict() == {"a": 0, "b": 0, "c": 1, "d": 1, "e": -1}
+    assert result.memberships.loc["a"].tolist() == [0.9, 0.1]
+    assert result.memberships.loc["e"].isna().all()
+    assert result.coordinates.loc["e"].isna().all()
+
+
+def test_the_frame_is_ordered_and_keeps_clashing_annotations(result):
+    frame = result.to_frame()
+    assert frame.index.tolist() == list("badce")
+    assert frame.loc["d"].tolist() == [1, 0.6, 4, 0, "y"]
+
+
+def test_contradictions_come_most_confident_first(result):
+    found = result.contradictions()
+    assert found.index.tolist() == [1, 4]
+    assert found.loc[1].tolist() == ["a", "c", "b", pytest.approx(0.81)]
+
+
+def test_similarity_is_the_share_of_wins(result):
+    matrix = result.similarity()
+    assert matrix.index.tolist() == list("badce")
+    assert matrix.loc["a", "b"] == matrix.loc["b", "a"] == pytest.approx(2 / 3)
+    assert np.isnan(matrix.loc["b", "d"])
+    pooled = result.similarity(size=3)
+    assert pooled.index.tolist() == list("bde")
+    assert pooled.loc["b", "d"] == pytest.approx(2 / 5)
+
+
+def test_the_summary_counts_the_unplaced(result):
+    assert repr(result).splitlines() == [
+        "2 clusters of 5 items from 5 answers (given)",
+        "Unplaced for lack of evidence: 1 item.",
+        "  0: 2 items: a, b",
+        "  1: 2 items: c, d",
+    ]
