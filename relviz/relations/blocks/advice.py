@@ -14,8 +14,11 @@ def notes(relation: Relation, clusters: Clusters, chosen: bool) -> tuple[str, ..
     """`chosen` says that the search chose the number of clusters."""
     ones, cells = clusters.blocks()
     if ones.size == 1:
-        mixed = relation.matrix.nnz and (clusters.problem.correct_degrees or ones < cells)
-        return (_one_block(relation),) if chosen and mixed else ()
+        if not chosen or not relation.matrix.nnz or relation.matrix.nnz == np.prod(relation.shape):
+            return ()
+        if clusters.problem.correct_degrees:
+            return ("Once activity is allowed for, there is too little evidence for blocks.",)
+        return (_one_block(relation),) if ones < cells else ()
     if chosen and max(clusters.k) > 0.9 * MOST_CLUSTERS:
         return (f"The search stops at {MOST_CLUSTERS:,} clusters a side.",)
     if not clusters.problem.correct_degrees and _mostly_activity(ones, cells):

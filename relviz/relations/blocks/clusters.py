@@ -105,7 +105,7 @@ class Clusters:
         partners, changes = np.empty(k, np.int64), np.empty(k)
         in_chunks(exact.best_partners, k, CHUNK // (50 * l), nearest, partners, changes, *blocks)
         queue, home = np.argsort(changes, kind="stable")[: math.ceil(share * k)], np.arange(k)
-        limit = changes[queue[-1]] + 1e-6
+        limit = changes[queue[-1]] + 1e-4
         if exact.join_clusters(queue, partners, limit, forced, fewest, home, *blocks) < k:
             self.labels[side] = home.astype(np.uint32)[self.labels[side]]
             self._drop_empty(side)
@@ -139,7 +139,8 @@ class Clusters:
             ones, cells, blocks, nats = exact.tally_table(*self._facing(self._side))
             cost = corrected_bits if self.problem.correct_degrees else block_bits
             pool = best_pool(Tally(ones, cells, blocks, nats / LN2), cost)
-            self._score = pool, pool.bits + sum(partition_bits(sums[0]) for sums in self._sums)
+            bits = pool.bits + sum(partition_bits(sums[0]) for sums in self._sums)
+            self._score = pool, round(bits, 4)  # so that equal codes tie
         return self._score
 
     def _roots(self, side: int) -> Floats:

@@ -105,7 +105,8 @@ def absorb_cost(
         area = sums[1, b] * sums[2, b]
         total -= _cost(share * table[b, 0, b], share * (area - table[b, 1, b]), prices)
     orders = _log_gamma(sums[0, a] + sums[0, b] + 1) - _log_gamma(sums[0, b] + 1)
-    return total - prices.thrift * orders
+    # Rounded, so that a tie is a tie whatever order this processor's vectors add up in.
+    return float(np.rint((total - prices.thrift * orders) * 2**16) / 2**16)
 
 
 @_inlined
@@ -174,7 +175,7 @@ def move_units(
             best = rivals[u, 0] if sums[0, rivals[u, 0]] > 0 else origin
         else:
             _shift(u, spare, units, labels, other_labels, table, sums, prices)
-            least = absorb_cost(spare, origin, table, sums, across, prices) - 1e-6 - noise[u]
+            least = absorb_cost(spare, origin, table, sums, across, prices) - 1e-4 - noise[u]
             if alone:
                 least += _opening_cost(items, k - 1)
             for rank in range(rivals.shape[1]):

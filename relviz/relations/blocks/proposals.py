@@ -129,7 +129,7 @@ def find_nearest(start: int, stop: int, roots: Floats, masses: Floats, nearest: 
             nearest[a, rank] = _take_best(scores, k)
 
 
-@kernel_with(fastmath={"reassoc"})
+@kernel
 def project_members(
     start: int,
     stop: int,
