@@ -387,6 +387,17 @@ view"""
     assert view.root.locator("img").count() == 0 and not lab.page.evaluate("window.injected")
 
 
+def test_it_comes_back_after_a_reload(lab, view):
+    lab.run("view.detail = -1; view.selected_rows = ['b1']")
+    lab.command("docmanager:save")
+    lab.page.reload()
+    lab.wait_for_kernel()
+    expect(view.summary).to_contain_text("2 × 2 clusters")
+    assert view.canvas.colour(*view.at("b1", "y0")) == INK
+    view.label("Detail").press("ArrowRight")
+    lab.expect("view.result.k", [3, 3])
+
+
 def test_closing_removes_the_view(lab, view):
     lab.run("view.close()")
     expect(view.root).to_have_count(0)

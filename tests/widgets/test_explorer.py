@@ -158,9 +158,10 @@ def test_flipped_cells_outlast_a_new_search(table):
 
 def test_an_edit_meant_for_other_clusters_is_refused(table):
     view = explore(table)
-    version, view.detail = view._scene["version"], -1
-    ask(view, "edit", name="join", side=0, values=[0, 1], version=version)
-    assert "changed" in view._error and view.result.edits == ()
+    version = view._scene["version"]
+    for name, values in (("rename", [0, "mine"]), ("join", [0, 1]), ("split", [0])):
+        ask(view, "edit", name=name, side=0, values=values, version=version)
+    assert "changed" in view._error and len(view.result.edits) == 2
 
 
 def test_the_page_can_call_only_actions(table):

@@ -39,7 +39,7 @@ export function selectionCard(kernel, matrix, edit, select) {
     h("div", { class: "rv-tools" }, drill, editing),
     ...sections.map(({ element }) => element),
   );
-  kernel.watch(["_card"], () => {
+  kernel.watch(["_card", "_scene"], () => {
     const selection = kernel.get("_card");
     card.hidden = !selection;
     if (!selection) return;

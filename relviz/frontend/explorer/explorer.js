@@ -67,7 +67,7 @@ export function render({ model, el }) {
       items.map((some, side) => some.filter((item) => item < names[side].length)),
     );
   };
-  kernel.watch(["_scene"], () => {
+  kernel.watch(["_scene", "_strips"], () => {
     const [cells, scene, strips] = ["_cells", "_scene", "_strips"].map((name) => kernel.get(name));
     head.hidden = viewer.body.hidden = !scene;
     // Cells arrive just before their scene. A view that opens in between waits for the scene.
