@@ -48,8 +48,14 @@ def check(folder: Path, from_git: bool) -> None:
         words = [str(word) for word in command]
         return subprocess.check_output(words, cwd=folder, env=environment, encoding="utf-8")
 
+    origin = folder / "clone" if from_git else CHECKOUT
     if from_git:
-        source = f"git+{CHECKOUT.as_uri()}"
+        run("git", "clone", "--quiet", CHECKOUT, origin)
+    scripts = "**/*.js", "**/*.css"
+    front_end = names(origin / "relviz" / "frontend", *scripts)
+    course = names(origin / "notebooks", "*.ipynb")
+    if from_git:
+        source = f"git+{origin.as_uri()}"
     else:
         run(sys.executable, "-m", "pip", "wheel", "--quiet", "--no-deps", CHECKOUT)
         source = str(next(folder.glob("relviz-*.whl")))
@@ -58,15 +64,13 @@ def check(folder: Path, from_git: bool) -> None:
     run(programs / "python", "-m", "pip", "install", "--quiet", "--no-compile", source)
 
     installed = Path(run(programs / "python", "-c", MAIN_JOB).splitlines()[-1])
-    scripts = "**/*.js", "**/*.css"
-    assert names(installed, *scripts) == names(CHECKOUT / "relviz" / "frontend", *scripts)
+    assert front_end and names(installed, *scripts) == front_end
 
     outputs = ["out.html", "out.png", "out.xlsx", "out.relviz"]
     print(run(programs / "relviz", "decompose", "table.csv", *(f"-o{name}" for name in outputs)))
     assert all((folder / name).stat().st_size for name in outputs)
     run(programs / "relviz", "notebooks", "course")
-    copied = names(folder / "course", "*.ipynb")
-    assert copied and copied == names(CHECKOUT / "notebooks", "*.ipynb"), copied
+    assert course and names(folder / "course", "*.ipynb") == course
     print("The installed package runs, and finds its data, notebooks and front end.")
 
 
