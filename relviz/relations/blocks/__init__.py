@@ -1,8 +1,10 @@
 """The default method: the clusters that describe a relation in the fewest bits."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 
 from relviz.core.decomposition import Decomposition
 from relviz.core.errors import InputError, LimitError
@@ -59,7 +61,25 @@ def refine(result: Decomposition) -> Decomposition:
     with progress_shown():
         refined = _result(result.relation, Search(problem, wanted, (seed, 0)).run(start), wanted)
     settings = {"k": None, "correct_degrees": correct_degrees, "n_init": 1, "random_state": seed}
-    return replace(refined, method="blocks", settings=settings)
+    refined = replace(refined, method="blocks", settings=settings, edits=result.edits)
+    if not any(result.cluster_names):
+        return refined
+    rows = _inherited(result.cluster_names[0], result.row_clusters, refined.row_clusters)
+    columns = _inherited(result.cluster_names[1], result.column_clusters, refined.column_clusters)
+    order = refined.row_order, refined.column_order
+    return replace(refined, order=order, cluster_names=(rows, columns))
+
+
+def _inherited(names: Mapping[int, str], before: pd.Series, after: pd.Series) -> dict[int, str]:
+    """A name passes to the cluster with which its own shares most of the members of both."""
+    heirs = {}
+    for number, name in names.items():
+        members = before.to_numpy() == number
+        heir = int(after[members].mode()[0])
+        sizes = members.sum(), (after == heir).sum()
+        if heir >= 0 and 2 * (after[members] == heir).sum() > max(sizes):
+            heirs[heir] = name
+    return heirs
 
 
 def _wanted(problem: Problem, k: int | tuple[int, int] | None) -> Wanted:

@@ -5,7 +5,7 @@ from sklearn.metrics import adjusted_rand_score
 
 import relviz
 from benchmarks.corpus import FEWEST_BITS, shuffled
-from relviz.core import scores
+from relviz.core import edits, scores
 from relviz.core.errors import LimitError
 from relviz.datasets import diagonal_blocks, planted_blocks
 from relviz.relations.blocks import refine
@@ -174,3 +174,13 @@ def test_refining_mends_a_poor_clustering():
     rows = np.where(np.arange(120) % 5, planted.row_clusters // 2, 2)
     poor = relviz.Decomposition(planted.relation, (rows, planted.column_clusters))
     assert recovery(refine(poor), planted) == 1
+
+
+def test_refining_keeps_names_given_by_hand():
+    result = relviz.decompose(relviz.datasets.load("zoo"))
+    birds = result.row_clusters["crow"]
+    moved = edits.move(result, "rows", result.relation.rows == "herring", birds)
+    refined = refine(edits.rename(moved, "rows", birds, "birds"))
+    assert refined.bits == pytest.approx(result.bits)
+    assert refined.cluster_names[0] == {refined.row_clusters["crow"]: "birds"}
+    assert len(refined.edits) == 2
