@@ -60,11 +60,12 @@ def best_pool(tally: Tally, cost: Callable[[Floats, Floats], Floats] = block_bit
     order = np.argsort(density)
     density = density[order]
     ones, cells, size, apart = (values[order].cumsum() for values in tally)
-    unpooled = Pool(float(apart[-1]), float(size[-1]))
+    saying_how_many = math.log2(size[-1])  # paid for none too, or coin flips would be singletons
+    unpooled = Pool(float(apart[-1]) + saying_how_many, float(size[-1]))
     ends = np.flatnonzero(np.append(density[1:] > density[:-1], True) & (size >= 2))
     if not len(ends):
         return unpooled
-    choice = (math.log(size[-1]) + _log_choose(size[-1], size[ends])) / LN2
+    choice = saying_how_many + _log_choose(size[-1], size[ends]) / LN2
     bits = apart[-1] - apart[ends] + cost(ones[ends], cells[ends]) + choice
     if bits.min() >= unpooled.bits:
         return unpooled

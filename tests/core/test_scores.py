@@ -60,3 +60,9 @@ def test_entropy_leaves_out_unknown_cells():
     rows, columns = np.array([0, 1, 1, 1]), np.zeros(3, int)
     lower = -(4 * np.log2(4 / 7) + 3 * np.log2(3 / 7))
     assert scores.entropy(relation, rows, columns) == pytest.approx(lower / 9)
+
+
+def test_coin_flips_are_shorter_as_one_block_than_as_singletons():
+    flips = relviz.Relation(np.random.default_rng(0).random((40, 30)) < 0.5)
+    rows, columns = np.arange(40), np.arange(30)
+    assert scores.bits(flips, 0 * rows, 0 * columns) < scores.bits(flips, rows, columns)
