@@ -74,8 +74,9 @@ def _open_to_explore(file: str | None, reading: dict[str, Any]) -> Any:
     """Comparisons if the options or the header say so, and otherwise a relation."""
     if file is None:
         return None
-    compares = bool(reading.keys() & COMPARISON_OPTIONS)
-    if compares and (stray := reading.keys() & RELATION_OPTIONS):
+    own = reading.keys() - {"columns"}  # which both kinds of file take
+    compares = bool(own & COMPARISON_OPTIONS.keys())
+    if compares and (stray := own & RELATION_OPTIONS.keys()):
         raise InputError(f"--{min(stray)} is for tables, and does not go with comparisons.")
     if not compares and not reading.keys() & RELATION_OPTIONS:
         with suppress(InputError):
@@ -103,6 +104,8 @@ def _open(file: str, reading: dict[str, Any], comparisons: bool) -> Any:
         raise InputError(f"--{min(reading)} is for reading a file, and {file} is read already.")
     if saved or shipped:
         return relviz.load(file) if saved else relviz.datasets.load(file)
+    if comparisons and "columns" in reading:
+        reading = reading | {"columns": reading["columns"].split(",")}
     return (relviz.read_comparisons if comparisons else relviz.read)(file, **reading)
 
 

@@ -61,12 +61,14 @@ RELATION_OPTIONS = {
     "row": _option("COLUMN", "In pairs, the column that names the row."),
     "column": _option("COLUMN", "In pairs, the column that names the column."),
     "weight": _option("COLUMN", "In pairs, the column of counts or ratings."),
+    "rows": _option("FILE", "Names for the rows, one to a line."),
+    "columns": _option("FILE", "Names for the columns, one to a line."),
     "symmetric": _switch("Whether each pair holds both ways."),
 }
 COMPARISON_OPTIONS = {
     "kind": _option("KIND", "The kind of answer, where the header does not tell."),
     "items": _option("FILE", "A file that lists all items."),
-    "columns": _option("A,B,C", "The columns that hold an answer.", type=lambda s: s.split(",")),
+    "columns": _option("A,B,C", "The columns that hold an answer."),
 }
 
 
@@ -134,7 +136,7 @@ def build_parser() -> ArgumentParser:
         default=True,
         help="Only print the address.",
     )
-    _add_reading(explore, SHEET_OPTIONS | RELATION_OPTIONS | COMPARISON_OPTIONS)
+    _add_reading(explore, SHEET_OPTIONS | COMPARISON_OPTIONS | RELATION_OPTIONS)
 
     notebooks = command("notebooks", "Copy the course of notebooks, without overwriting any.")
     notebooks.add_argument("folder", metavar="DIR", help="Where to put them.")

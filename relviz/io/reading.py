@@ -71,6 +71,8 @@ def read(
         Whether the first line names the columns, and how many lines to ignore above it.
     separator, encoding
         The character between cells, and the encoding of the text.
+    rows, columns
+        Names, as a list or as the path of a file with one to a line.
     row, column, weight, symmetric
         For pairs, as in `Relation.from_pairs`.
 
@@ -87,6 +89,7 @@ def read(
     layout, skip = LAYOUT.check(layout), SKIP.check(skip)
     if layout is None and any(name is not None for name in options.pairs.values()):
         layout = "pairs"
+    rows, columns = _names(rows), _names(columns)
     with opened(path) as file:
         if (draft := _from_own_format(file, encoding, options)) is not None:
             sources.refuse_table_options(options.table, "this format")
@@ -100,6 +103,14 @@ def read(
             alignment.mirror(draft)
         own = None if lists_columns(annotations) else annotations
         return Relation(draft, rows=rows, columns=columns, annotations=own, homogeneous=homogeneous)
+
+
+def _names(given: Any) -> Any:
+    """The lines of the file, where a path stands for a list of names."""
+    if not isinstance(given, str | os.PathLike):
+        return given
+    with opened(given) as file:
+        return [line.strip() for line in file.text().rstrip().splitlines()]
 
 
 def _from_own_format(file: File, encoding: str | None, options: layouts.Options) -> Draft | None:

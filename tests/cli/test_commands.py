@@ -49,7 +49,17 @@ def test_a_bundled_set_has_its_own_settings(run):
     assert run("decompose figure6 --method blocks")[0] == 0
 
 
+def test_a_matrix_takes_its_names_from_files(run):
+    Path("a.mtx").write_text("%%MatrixMarket matrix coordinate pattern general\n2 1 1\n1 1\n")
+    Path("rows.txt").write_text("ann\r\n007\r\n\r\n")
+    Path("columns.txt").write_text("read, write")
+    run("decompose a.mtx --rows rows.txt --columns columns.txt -o a.relviz")
+    relation = relviz.load("a.relviz").relation
+    assert (list(relation.rows), list(relation.columns)) == (["ann", "007"], ["read, write"])
+
+
 def test_cluster(run):
+    assert run("cluster answers.csv --kind triplets --columns anchor,near,far -k 2")[0] == 0
     assert run("cluster answers.csv -k 2 -o a.relviz")[0] == 0
     clusters = relviz.load("a.relviz").clusters.sort_index().tolist()
     assert clusters in ([0] * 4 + [1] * 4, [1] * 4 + [0] * 4)

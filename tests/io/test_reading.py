@@ -64,6 +64,7 @@ HABITS = {
     "title": lambda text: "Our survey of 2024\n\n" + text,
     "two-line title": lambda text: "Our survey of 2024\nExported:,2024-05-01\n\n" + text,
     "macOS accents": lambda text: text.replace("é", "e\u0301", 1),
+    "padded with NUL": lambda text: text.replace(",", "\0,", 1),
     "code fence": lambda text: f"```csv\n{text}```\n",
     "footnote": lambda text: text + "\nSource: our own survey\n",
 }

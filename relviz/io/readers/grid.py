@@ -168,7 +168,7 @@ def encode(pieces: list[Any]) -> tuple[pd.Index, Ints]:
         return pd.Index([], dtype=str), np.empty(0, dtype=np.int32)
     codes = np.concatenate([chunk.indices.to_numpy() for chunk in encoded.chunks])
     words = encoded.chunks[-1].dictionary
-    trimmed = pc.utf8_trim(words, " \t\r\n\xa0\u2009\u202f\u3000\u200b\ufeff")
+    trimmed = pc.utf8_trim(words, " \t\r\n\0\xa0\u2009\u202f\u3000\u200b\ufeff")
     if not pc.all(pc.string_is_ascii(trimmed)).as_py():  # names that look alike are one name
         trimmed = pc.utf8_normalize(pc.replace_substring(trimmed, "\xa0", " "), "NFC")
     if not trimmed.equals(words) or pc.any(pc.equal(words, "")).as_py():
