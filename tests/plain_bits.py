@@ -56,7 +56,7 @@ def partition_cost(labels):
 
 def plain_bits(relation, rows, columns, pooling=True):
     blocks = sorted(blocks_of(relation, rows, columns), key=lambda block: Fraction(*block))
-    totals = [sum(block_cost(*block) for block in blocks) + pooling * log2(len(blocks))]
+    totals = [sum(block_cost(*block) for block in blocks) + pooling * log2(len(blocks) or 1)]
     for m in range(2, len(blocks) + 1 if pooling else 0):
         if m == len(blocks) or Fraction(*blocks[m - 1]) < Fraction(*blocks[m]):
             choice = log2(len(blocks)) + log2(comb(len(blocks), m))

@@ -63,7 +63,7 @@ class Search:
 
     def _improved(self, best: Clusters) -> Clusters:
         """Repeat a kick while it helps, then go on to the next. Small losses are walked through."""
-        kicks = self._divide, self._shake, self._peel, self._squeeze, self._regroup
+        kicks = self._divide, self._shake, self._peel, self._squeeze, self._melt
         cheapness = 600_000 / self._work(best)
         patience = min(sum(self.problem.counts) / 2, 4 + cheapness)
         current, turn, failures, returns = best, 0, 0, 0
@@ -88,14 +88,15 @@ class Search:
     def _divide(self, clusters: Clusters, sides: list[int]) -> None:
         self._split(clusters, sides, share=1)
 
-    def _shake(self, clusters: Clusters, sides: list[int]) -> None:
+    def _shake(self, clusters: Clusters, sides: list[int], heat: float = 1.2) -> None:
         """Split a few clusters, then anneal: make moves at random, and ever fewer bad ones."""
-        self._split(clusters, sides, share=0.3)
-        clusters.reprice()
-        for heat in np.linspace(1.2, 0.3, 8):
+        self._split(clusters, sides, share=0.25)
+        while heat > 0.35:
+            clusters.reprice()
             for side in sides:
                 noise = heat * self.rng.logistic(size=self.problem.counts[side])
                 clusters.move(side, self.wanted[side] or 1, careful=True, noise=noise)
+            heat -= 0.14
 
     def _peel(self, clusters: Clusters, sides: list[int]) -> None:
         """Give single units clusters of their own, above all those with many copies."""
@@ -113,11 +114,11 @@ class Search:
         clusters.reprice(thrift=2.0)
         self._sweep(clusters, 3)
 
-    def _regroup(self, clusters: Clusters, sides: list[int]) -> None:
-        """Join the most alike clusters on one side, and split others."""
-        clusters.join(sides[0], 1, share=0.25, forced=True)
-        self._sweep(clusters, 1)
-        self._split(clusters, sides[:1], share=0.5)
+    def _melt(self, clusters: Clusters, sides: list[int]) -> None:
+        """Join the most alike clusters, and shake hard."""
+        for side in sides:
+            clusters.join(side, 1, share=0.3, forced=True)
+        self._shake(clusters, sides, heat=2.0)
 
     def _settle(self, clusters: Clusters) -> None:
         """Join and move until neither gains much, and there are as many clusters as are wanted."""
