@@ -10,10 +10,10 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
-from relviz.core.errors import InputError
 from relviz.core.methods import find_method
 from relviz.core.progress import progress_shown
 from relviz.core.relation import Relation
+from relviz.relations.kinds import fully_known
 from relviz.relations.methods import METHODS as RELATION_METHODS
 
 if TYPE_CHECKING:
@@ -35,22 +35,31 @@ def as_relation(data: Any, homogeneous: bool | None = None) -> Relation:
 def decompose(
     data: Any, method: str = "blocks", *, homogeneous: bool | None = None, **parameters: Any
 ) -> Decomposition:
-    """Cluster the rows and columns of a yes/no table, and order it so that its blocks show."""
+    """Cluster the rows and columns of a yes/no table, and order it so that its blocks show.
+
+    `data` is a `Relation`, anything that `Relation` takes, or a path. `method` is `"blocks"`, which
+    needs no tuning and takes `k`, `correct_degrees`, `n_init` and `random_state`; Aszalós's
+    `"rough"`, which takes `exponent`, `coefficient`, `tolerance` and more; or one of the exact
+    `"difunctional"`, `"ferrers"`, `"components"` and `"strong"`. `homogeneous` says whether rows
+    and columns are the same items, where the data does not.
+    """
     chosen = find_method(RELATION_METHODS, method)
     settings = chosen.settings(parameters)
     relation = as_relation(data, homogeneous)
-    if relation.unknown.nnz and not chosen.handles_unknown:
-        raise InputError(
-            f"The method {method!r} needs every cell, but {relation.unknown.nnz:,} are unknown. "
-            'Use the default method, or read the data with missing="no".'
-        )
+    if not chosen.handles_unknown:
+        fully_known(relation, f"The method {method!r}")
     with progress_shown():
         result: Decomposition = chosen.solve(relation, **settings)
     return replace(result, method=method, settings=settings)
 
 
 def cluster(answers: Any, method: str = "likelihood", **parameters: Any) -> Clustering:
-    """Group items from answers such as "A is more like B than like C"."""
+    """Group items from answers such as "A is more like B than like C".
+
+    `answers` is a `Comparisons`, a frame or array of answers, or a path. `method` is
+    `"likelihood"`, which chooses the number of groups unless `k` is given, or Naimipour and
+    Soltanalian's `"ca2-hard"` or `"ca2-soft"`.
+    """
     from relviz.comparisons.methods import METHODS
     from relviz.core.comparisons import Comparisons
 

@@ -6,12 +6,12 @@ from relviz.core.errors import InputError
 from relviz.core.relation import Relation
 
 
-def fully_known(data: Any) -> Relation:
+def fully_known(data: Any, needer: str = "This") -> Relation:
     """`data` as a `Relation` without unknown cells."""
     relation = data if isinstance(data, Relation) else Relation(data)
     if relation.unknown.nnz:
         raise InputError(
-            f"This needs every cell, but {relation.unknown.nnz:,} are unknown. "
+            f"{needer} needs every cell, but {relation.unknown.nnz:,} are unknown. "
             'Use the default method, or read the data with missing="no".'
         )
     return relation
