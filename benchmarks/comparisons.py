@@ -3,7 +3,7 @@
     python -m benchmarks.comparisons [--first-seed N] [--seeds N] [PART ...]
 
 cblearn is installed on first use. Its labels are kept under benchmarks/.peers/, because they take
-about a quarter of an hour; the part `speed` always runs it anew. Times are CPU seconds.
+about a quarter of an hour; the part `speed` always times it anew. Times are CPU seconds.
 """
 
 import argparse
@@ -140,22 +140,24 @@ def humans(seeds):
 
 
 def speed(seeds):
-    """At 1,000 items, against the most accurate of cblearn's models, which is given k."""
-    for name, make in (("clean", partial(CLEAN, 9500)), ("noisy", partial(NOISY, 95_000))):
-        rows = []
-        for seed in seeds[:3]:
-            run = make(random_state=seed)
-            found, seconds = cblearn(run.answers, 4, dimensions=(4,), keep=False)
+    """At 1,000 items, against the cblearn model that is most accurate on the first seed."""
+    for name, make, repeats in (
+        ("clean", partial(CLEAN, 9500), len(seeds)),
+        ("noisy", partial(NOISY, 95_000), 3),
+    ):
+        runs = [make(random_state=seed) for seed in seeds[:repeats]]
+        tried = cblearn(runs[0].answers, 4, dimensions=[4])[0]
+        scores = [ari(runs[0].clusters, labels) for labels in tried.values()]
+        best, rows = [MODELS[np.argmax(scores)]], []
+        for run in runs:
+            found, seconds = cblearn(run.answers, 4, best, [4], keep=False)
             for k in (4, None):
                 result, taken = timed(partial(relviz.cluster, run.answers.positions, k=k))
                 found[f"k={k}"], seconds[f"k={k}"] = result.clusters, taken
             rows += [(m, ari(run.clusters, found[m]), seconds[m]) for m in found]
-        means = pd.DataFrame(rows, columns=["method", "ari", "time"]).groupby("method").mean()
-        best = means.loc[means.ari.drop(["k=4", "k=None"]).idxmax()]
-        print(f"{name}: {best.name} has ARI {best.ari:.3f} in {best.time:.2f} s")
-        for method, ours in means.loc[["k=4", "k=None"]].iterrows():
-            ratio = best.time / ours.time
-            print(f"  {method}: ARI {ours.ari:.3f} in {ours.time:.3f} s, {ratio:.0f} times faster")
+        means = pd.DataFrame(rows, columns=["method", "ARI", "seconds"])
+        means = means.groupby("method", sort=False).mean()
+        print(name, means.assign(faster=means.seconds.iloc[0] / means.seconds).round(3), sep="\n")
 
 
 def scale(seeds):
@@ -204,10 +206,10 @@ def spectral(answers, k):
     }
 
 
-def cblearn(answers, k, dimensions=None, keep=True):
+def cblearn(answers, k, models=None, dimensions=None, keep=True):
     """The labels and the seconds of each model in 2 and in max(k, 4) dimensions, by name."""
     triplets = answers.quadruplets[:, [0, 1, 3]]
-    models = MODELS + SLOW_MODELS * (len(triplets) < 5000)
+    models = models or MODELS + SLOW_MODELS * (len(triplets) < 5000)
     runs = [(model, size) for model in models for size in dimensions or (2, max(k, 4))]
     digest = hashlib.sha256(triplets.tobytes() + repr((k, runs)).encode()).hexdigest()
     kept = peers.HOME / "labels" / f"{digest[:20]}.npz"

@@ -20,7 +20,7 @@ def leading_eigenpairs(
     else:
         from scipy.sparse.linalg import LinearOperator, eigsh
 
-        matrix = LinearOperator((n, n), lambda v: times(v.reshape(n, 1)), dtype=np.float64)  # type: ignore[call-overload]
+        matrix = LinearOperator((n, n), lambda v: times(v.reshape(n, 1)), dtype=np.float64)
         values, vectors = eigsh(matrix, count, which="LA", v0=start.ravel(), tol=0.02)
     return values[::-1][:count], _signed(vectors[:, ::-1][:, :count])
 

@@ -11,6 +11,7 @@ from relviz.core.methods import RANDOM_STATE, Parameter
 from relviz.core.quadruplets import distinct_draws, pair_keys
 
 COUNT = Parameter("n", "integer", 20, "Number of questions.", low=0, high=1_000_000)
+AIMED_AT_POINTS, LOOKING = 0.5, 1.5
 DRAWS = 4  # batches of aimed candidates, and then of random ones, before questions repeat
 CURIOSITY = 0.002  # as the mean doubt falls to this, random questions look for new clusters
 SURE, SUREST_ONE_IN = 0.95, 8
@@ -75,11 +76,13 @@ def _doubts(groups: Clustering) -> Floats:
 
 
 def _aimed_share(groups: Clustering) -> float:
-    if groups.k < 2:
-        return 0.9
+    if groups.k < 2:  # a map has begun to form once points win, and needs the other items next
+        return 0.0 if groups.details.get("model") == "points" else 0.9
     doubt = _doubts(groups).mean()
-    # Any answer sharpens a map, whereas only the unsure items matter to separate groups.
-    most = 0.7 if groups.details.get("model") == "points" else 0.97
+    # Aimed questions only confirm the clusters found so far, and a few may hide more. Clear answers
+    # leave questions to spare for looking, and any answer sharpens a map.
+    sharpness = groups.details.get("sharpness")
+    most = AIMED_AT_POINTS if sharpness is None else 1 - LOOKING * sharpness**2 / groups.k
     return float(most * doubt / (doubt + CURIOSITY))
 
 
@@ -129,7 +132,8 @@ def _deciding(groups: Clustering, count: int, rng: np.random.Generator) -> Ints:
 def _spread(weights: Floats, count: int, rng: np.random.Generator) -> Ints:
     """`count` draws in proportion to `weights`, of which any first few are evenly spread too."""
     golden = (rng.random() + np.arange(count) * (np.sqrt(5) - 1) / 2) % 1
-    return np.searchsorted(weights.cumsum(), golden * weights.sum() * (1 - 1e-12))
+    totals = weights.cumsum()
+    return np.asarray(np.searchsorted(totals, golden * totals[-1]))
 
 
 def _draw(weights: Floats, rng: np.random.Generator) -> Ints:

@@ -140,7 +140,7 @@ def answer_columns(
 def answered(cells: pd.DataFrame, context: pd.DataFrame, row_name: RowName) -> Flags:
     """Which rows hold an answer. A skipped question is marked so, or names its first item alone."""
     blank = (cells.isna() | cells.isin([""])).to_numpy(bool)
-    skipped = blank[:, 1:].all(axis=1)
+    skipped = np.asarray(blank[:, 1:].all(axis=1))
     for header, marks in context.items():
         if plain(header) in ("skip", "skipped"):
             words = marks.astype(str).str.strip().str.casefold()

@@ -87,7 +87,7 @@ def square_matrix(data: Any, name: str) -> Floats:
 
 def finite_matrix(data: Any, name: str) -> Floats:
     try:
-        matrix = np.array(data.toarray() if sparse.issparse(data) else data, dtype=float)
+        matrix = np.array(data.toarray() if hasattr(data, "toarray") else data, np.float64)
     except (TypeError, ValueError):
         raise InputError(f"{name} takes a table of numbers. Put any names in its index.") from None
     if matrix.ndim != 2 or not matrix.size:
@@ -99,7 +99,7 @@ def finite_matrix(data: Any, name: str) -> Floats:
 
 def from_observations(W: Any, signs: Any) -> tuple[Ints, int]:
     """The quadruplets in the paper's W and signs (or Φ), and the number of items. Ties drop out."""
-    W = sparse.csr_array(W if sparse.issparse(W) else finite_matrix(W, "W"), copy=True)
+    W = sparse.csr_array(W if hasattr(W, "tocsr") else finite_matrix(W, "W"), copy=True)
     W.sum_duplicates()
     W.eliminate_zeros()
     d, n = W.shape[0], round(W.shape[-1] ** 0.5)

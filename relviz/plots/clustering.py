@@ -81,7 +81,9 @@ def plot_map(result: Clustering, ax: Axes) -> Axes:
     colours = _colours(result.k)[clusters]
     colours[:, 3] = 0.15 + 0.75 * result.memberships.to_numpy()[placed, clusters] ** 2
     area = float(np.clip(4000 / len(placed), 2, 50))
-    ax.scatter(*places.T, area, colours, linewidths=0, rasterized=len(placed) > 5000)
+    ax.scatter(
+        places[:, 0], places[:, 1], s=area, c=colours, linewidths=0, rasterized=len(placed) > 5000
+    )
     ax.margins(0.1)
     if len(placed) <= NAMED_ON_MAP:
         _name_points(ax, places, np.array(result.comparisons.item_labels)[placed].tolist())

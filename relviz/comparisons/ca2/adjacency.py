@@ -1,6 +1,6 @@
 """2-Hard and 2-Soft, for an adjacency matrix that is known."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sized
 from dataclasses import replace
 from itertools import chain
 from typing import Any
@@ -41,7 +41,9 @@ def cluster_adjacency(adjacency: Any, k: int, soft: bool = False, **parameters: 
 def solve(
     A: Floats, names: Any, k: int, soft: bool, n_init: int, max_cycles: int, random_state: int
 ) -> Clustering:
-    evidence = Evidence(Comparisons.from_triplets([], names), np.empty((0, 4), int), A.any(axis=1))
+    evidence = Evidence(
+        Comparisons.from_triplets([], names), np.empty((0, 4), int), A.sum(axis=1) > 0
+    )
     k, notes = evidence.reachable(k)
     if not evidence.n:
         return replace(evidence.nothing(), details={"A": A})
@@ -77,7 +79,7 @@ def _matrix_and_names(adjacency: Any) -> tuple[Floats, Any]:
         if names.is_unique and set(names) == set(adjacency.columns):
             adjacency = adjacency[names]
     size = max(
-        getattr(adjacency, "shape", None) or [len(adjacency) if np.iterable(adjacency) else 0]
+        getattr(adjacency, "shape", None) or [len(adjacency) if isinstance(adjacency, Sized) else 0]
     )
     if size > MAX_ITEMS:
         raise LimitError(

@@ -101,12 +101,13 @@ class CvxpyProjection:
 
     def __init__(self, rows: Ints, n: int, **options: object) -> None:
         import cvxpy as cp
+        from cvxpy.atoms.sum_squares import sum_squares
 
         W, Phi = to_observations(rows, n)
         self._A, self._target = cp.Variable((n, n), symmetric=True), cp.Parameter((n, n))
-        entries = cp.vec(self._A, order="F")
+        entries = self._A.flatten(order="F")
         self._problem = cp.Problem(
-            cp.Minimize(cp.sum_squares(self._target - self._A)),
+            cp.Minimize(sum_squares(self._target - self._A)),
             [Phi @ W @ entries >= 0, entries >= 0, entries <= ETA],
         )
         self._options = options or REFERENCE

@@ -52,7 +52,7 @@ def clusters_are_real(rows: Ints, n: int, k: int, rng: np.random.Generator) -> b
     """
     keys, pairs = np.unique(pair_keys(rows, n), return_inverse=True)
     net = np.bincount(pairs.ravel(), np.tile([1.0, -1.0], len(rows)))
-    net /= 1 + np.bincount(pairs.ravel()) / 4  # repeats of a pair share its quirks
+    rates = net / (1 + np.bincount(pairs.ravel()) / 4)  # repeats of a pair share its quirks
     folds = rng.permutation(len(keys)) % FOLDS
     terms, lead = np.empty(0), 0.0
     for fold in range(min(FOLDS, len(keys))):
@@ -64,7 +64,7 @@ def clusters_are_real(rows: Ints, n: int, k: int, rng: np.random.Generator) -> b
         beliefs = fit_groups(link(train, n), start).beliefs
         i, j = np.divmod(keys[held], n)
         together = (beliefs[i] * beliefs[j]).sum(axis=1) - (beliefs.mean(axis=0) ** 2).sum()
-        terms = np.append(terms, net[held] * together)
+        terms = np.append(terms, rates[held] * together)
         lead = terms.sum() / (np.sqrt(terms @ terms) + 1e-12)
         if lead > CONVINCING + 1 or (len(terms) >= ENOUGH_PAIRS and lead < 1 + fold / 4):
             break
