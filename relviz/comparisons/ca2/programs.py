@@ -40,9 +40,7 @@ def steps(
     random_state: int = 0,
 ) -> Iterator[Step]:
     """Every step of the restart that wins. An item that no answer mentions has rows of zeros."""
-    _check_size(answers, solver)
-    evidence = Evidence.among(answers, answers.quadruplets)
-    k, _ = evidence.reachable(k or _default_k(answers, random_state))
+    evidence, k, _ = _prepared(answers, k, solver, random_state)
     rows, n = evidence.rows, evidence.n
     if not n:
         return
@@ -70,16 +68,11 @@ def steps(
         yield from map(widened, cycles(step.X, step.A, project, True, SOFT_CYCLES, step.cycle + 1))
 
 
-def solve(answers: Comparisons, soft: bool, k: int | None = None, **settings: Any) -> Clustering:
-    _check_size(answers, settings.get("solver", "kernel"))
-    evidence = Evidence.among(answers, answers.quadruplets)
-    chosen = k or _default_k(answers, settings.get("random_state", 0))
-    _, notes = evidence.reachable(chosen)
+def solve(answers: Comparisons, soft: bool, k: int | None, **settings: Any) -> Clustering:
+    evidence, k, notes = _prepared(answers, k, settings["solver"], settings["random_state"])
     if not evidence.n:
         return evidence.nothing()
-    if k is None:
-        notes += (f"The program cannot choose k, so it took the default method's {chosen}.",)
-    run = finish(steps(answers, soft, chosen, **settings), "A")
+    run = finish(steps(answers, soft, k, **settings), "A")
     # The recovered A would put all of a cluster's items on one spot.
     points = evidence.widened(principal_axes(win_rates(evidence.rows, evidence.n), 2))
     result = as_clustering(
@@ -116,10 +109,18 @@ def first_guess(rows: Ints, n: int, k: int) -> Floats:
     return unit_rows(np.maximum((vectors * values) @ vectors.T, 0))
 
 
-def _default_k(answers: Comparisons, random_state: int) -> int:
+def _prepared(
+    answers: Comparisons, k: int | None, solver: str, random_state: int
+) -> tuple[Evidence, int, tuple[str, ...]]:
+    """What to cluster, into how many, and notes on that number."""
     from relviz.comparisons.likelihood import search
 
-    return search.solve(answers, random_state=random_state).k or 1
+    _check_size(answers, solver)
+    evidence = Evidence.among(answers, answers.quadruplets)
+    if k is not None:
+        return evidence, *evidence.reachable(k)
+    k = search.solve(answers, random_state=random_state).k or 1
+    return evidence, k, (f"The program cannot choose k, so it took the default method's {k}.",)
 
 
 def _check_size(answers: Comparisons, solver: str) -> None:
