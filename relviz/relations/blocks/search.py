@@ -22,15 +22,19 @@ class Search:
 
     def run(self, start: list[Ints] | None = None) -> Clusters:
         """The best clusters found, from `start` or else from nothing."""
-        candidates = [Clusters(self.problem, [np.zeros(n, int) for n in self.problem.counts])]
+        one = Clusters(self.problem, [np.zeros(n, int) for n in self.problem.counts])
         if start is None:
-            clusters = self._grown(candidates[0].copy())
+            found = [self._improved(self._grown(one.copy()))]
+            # A small table can afford new starts, until two agree on what is best.
+            while len(found) < 48_000 // self._work(found[0]):
+                found.append(self._improved(self._grown(one.copy())))
+                found.sort(key=lambda clusters: clusters.bits)
+                if found[0].bits == found[1].bits:
+                    break
         else:
-            candidates.append(Clusters(self.problem, start))
-            clusters = candidates[1].copy()
-        self._settle(clusters)
-        candidates.append(self._improved(clusters))
-        return min(candidates, key=lambda c: c.bits if self._fits(c) else math.inf)
+            given = Clusters(self.problem, start)
+            found = [given, self._improved(given.copy())]
+        return min([one, *found], key=lambda c: c.bits if self._fits(c) else math.inf)
 
     def _grown(self, clusters: Clusters) -> Clusters:
         """Double the clusters until that lengthens the code.
@@ -54,21 +58,25 @@ class Search:
         # clusters of sparse rows would not survive a hard push, and too many of them would hide
         # in the pool. Where the background is quite empty, though, the pool is the evidence.
         pooling = not sparse or most < 500 or clusters.pool.threshold == 0
-        while True:
-            clusters.reprice(pooling, thrift=1.1 if sparse else 1.8)
-            if not self._join(clusters):
-                break
-            self._sweep(clusters, 1)
+        self._push(clusters, 1.1 if sparse else 1.8, pooling)
         return clusters
+
+    def _push(self, clusters: Clusters, thrift: float, pooling: bool = True) -> None:
+        """Join and move with extra weight on the cost of the partitions, while any will join."""
+        clusters.reprice(pooling, thrift)
+        while self._join(clusters):
+            self._sweep(clusters, 1)
+            clusters.reprice(pooling, thrift)
 
     def _improved(self, best: Clusters) -> Clusters:
         """Repeat a kick while it helps, then go on to the next. Small losses are walked through."""
-        kicks = self._divide, self._shake, self._peel, self._squeeze, self._melt
-        cheapness = 600_000 / self._work(best)
-        patience = min(sum(self.problem.counts) / 2, 4 + cheapness)
+        self._settle(best)
+        kicks = [self._divide, self._squeeze, self._shake, self._peel, self._regroup, self._melt]
+        cheapness = min(600_000 / self._work(best), 20)
+        patience = min(sum(self.problem.counts) / 2, 5 + cheapness)
         current, turn, failures, returns = best, 0, 0, 0
         # Coming back to the same answer is better evidence than finding a worse one.
-        while failures < patience and returns < min(cheapness, patience) / 3:
+        while failures < patience and returns < (cheapness / 4) ** 1.5:
             scale = abs(best.bits)
             current = (current if current.bits < best.bits + 0.3 * scale**0.5 else best).copy()
             kicks[turn % len(kicks)](current, self.rng.permutation(self.sides).tolist())
@@ -110,9 +118,15 @@ class Search:
                     clusters.split(side, chosen, 1.0 * (lots == lowest[labels]), 0, by_cell=False)
 
     def _squeeze(self, clusters: Clusters, sides: list[int]) -> None:
-        """Let weak clusters lose their members, which may suit several others."""
-        clusters.reprice(thrift=2.0)
+        """Let weak clusters join others, or lose their members to several."""
+        self._push(clusters, thrift=2.0)
         self._sweep(clusters, 3)
+
+    def _regroup(self, clusters: Clusters, sides: list[int]) -> None:
+        """Join the most alike clusters on one side, and split them anew."""
+        clusters.join(sides[0], 1, share=0.4, forced=True)
+        self._sweep(clusters, 1)
+        self._split(clusters, sides[:1], share=1)
 
     def _melt(self, clusters: Clusters, sides: list[int]) -> None:
         """Join the most alike clusters, and shake hard."""
