@@ -4,12 +4,27 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from relviz import datasets as datasets
+    from relviz import estimators as estimators
     from relviz.api import cluster as cluster
     from relviz.api import decompose as decompose
     from relviz.api import sweep as sweep
+    from relviz.comparisons import cluster_adjacency as cluster_adjacency
+    from relviz.comparisons import next_questions as next_questions
+    from relviz.core.clustering import Clustering as Clustering
+    from relviz.core.comparisons import Comparisons as Comparisons
     from relviz.core.decomposition import Decomposition as Decomposition
     from relviz.core.errors import InputError as InputError
+    from relviz.core.errors import LimitError as LimitError
     from relviz.core.relation import Relation as Relation
+    from relviz.io.answers import read_comparisons as read_comparisons
+    from relviz.io.reading import read as read
+    from relviz.io.saved import load as load
+    from relviz.relations import exact as exact
+    from relviz.relations import rough as rough
+    from relviz.widgets import explore as explore
+    from relviz.widgets.player import steps as steps
+    from relviz.widgets.questionnaire import survey as survey
 
 __version__ = "0.1.0"
 
@@ -19,6 +34,7 @@ _HOMES = {
     "Comparisons": "core.comparisons",
     "Decomposition": "core.decomposition",
     "InputError": "core.errors",
+    "LimitError": "core.errors",
     "Relation": "core.relation",
     "cluster": "api",
     "cluster_adjacency": "comparisons",

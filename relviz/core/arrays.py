@@ -7,4 +7,5 @@ from numpy.typing import NDArray
 
 Ints: TypeAlias = NDArray[np.integer[Any]]
 Floats: TypeAlias = NDArray[np.floating[Any]]
+Index: TypeAlias = int | np.integer[Any]
 Flags: TypeAlias = NDArray[np.bool_]

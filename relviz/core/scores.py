@@ -114,10 +114,10 @@ def tally_blocks(relation: Relation, rows: Ints, columns: Ints) -> Tally:
         counts.append(h_count / 2)
     empty, kind = np.unique(np.concatenate(areas), return_inverse=True)
 
-    filled = np.concatenate((share * ones_in, np.zeros(len(empty))))
-    cells = np.concatenate((share * (area - gaps_in), empty))
-    count = np.concatenate((np.ones(len(r)), np.bincount(kind, np.concatenate(counts))))
-    filled, cells, count = (values[(cells > 0) & (count > 0)] for values in (filled, cells, count))
+    filled: Floats = np.concatenate((share * ones_in, np.zeros(len(empty))))
+    cells: Floats = np.concatenate((share * (area - gaps_in), empty))
+    count: Floats = np.concatenate((np.ones(len(r)), np.bincount(kind, np.concatenate(counts))))
+    filled, cells, count = np.array([filled, cells, count])[:, (cells > 0) & (count > 0)]
     return Tally(count * filled, count * cells, count, count * block_bits(filled, cells))
 
 

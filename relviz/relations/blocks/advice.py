@@ -17,7 +17,10 @@ def notes(relation: Relation, clusters: Clusters, chosen: bool) -> tuple[str, ..
         if not chosen or not relation.matrix.nnz or relation.matrix.nnz == np.prod(relation.shape):
             return ()
         if clusters.problem.correct_degrees:
-            return ("Once activity is allowed for, there is too little evidence for blocks.",)
+            cure = "k= asks for clusters all the same"
+            return (
+                f"Once activity is allowed for, there is too little evidence for blocks; {cure}.",
+            )
         return (_one_block(relation),) if ones < cells else ()
     if chosen and max(clusters.k) > 0.9 * MOST_CLUSTERS:
         return (f"The search stops at {MOST_CLUSTERS:,} clusters a side.",)

@@ -22,6 +22,12 @@ PARTNERS = 4  # clusters that a join is priced for
 class Clusters:
     """A label for each unit on each side, with the table of blocks kept up to date."""
 
+    k: list[int]
+    _sums: list[Floats]
+    _table: Floats
+    _side: int  # the one that runs down the table
+    _score: tuple[Pool, float] | None
+
     def __init__(self, problem: Problem, labels: list[Ints]) -> None:
         self.problem = problem
         self.labels = [_renumber(side) for side in labels]
@@ -73,7 +79,7 @@ class Clusters:
         units, k, l = self.problem.sides[side], self.k[side], self.k[side - 1]
         if k == 1:
             return 0
-        own = units, self.labels[side], self.labels[side - 1]
+        labels, far = self.labels[side], self.labels[side - 1]
         n, blocks = len(units.sizes), self._facing(side)
         noise = np.zeros(n) if noise is None else noise
         odds, densities = exact.log_odds(k, l, self.problem.layers, *blocks)
@@ -81,11 +87,12 @@ class Clusters:
         if careful:
             # A member sways each of its cluster's densities by about its share of the cluster.
             doubts = 2 * np.minimum(4 * densities + 8, l) / self._sums[side][0, :k]
-            doubts[np.bincount(self.labels[side]) == 1] = 1e20
+            doubts[np.bincount(labels) == 1] = 1e20
         rivals, sure = np.empty((n, RIVALS if careful else 1), np.int64), np.empty(n, bool)
         size = int(CHUNK / ((len(units.neighbour) / n + 8) * (4 + k / 8)))
-        in_chunks(proposals.find_rivals, n, size, *own, l, odds, doubts, noise, rivals, sure)
-        moved = exact.move_units(rivals, sure, noise, k, fewest, *own, *blocks)
+        arguments = units, labels, far, l, odds, doubts, noise, rivals, sure
+        in_chunks(proposals.find_rivals, n, size, *arguments)
+        moved = exact.move_units(rivals, sure, noise, k, fewest, units, labels, far, *blocks)
         if moved:
             self._drop_empty(side)
         return moved
@@ -177,9 +184,7 @@ class Clusters:
         chunks = 1 + len(units.neighbour) // max(CHUNK // 4, 10 * math.prod(shape))
         own = units, self.labels[side], self.labels[side - 1]
         tables = in_chunks(exact.count_blocks, n, math.ceil(n / chunks), *own, shape)
-        self._table: Floats = sum(tables[1:], tables[0])
-        self._side: int = side
-        self._score: tuple[Pool, float] | None = None
+        self._table, self._side, self._score = sum(tables[1:], tables[0]), side, None
 
     def _drop_empty(self, side: int) -> None:
         self._score = None
@@ -222,4 +227,5 @@ def _padded(k: int) -> int:
 
 
 def _renumber(labels: Ints) -> Ints:
-    return ((np.bincount(labels) > 0).cumsum() - 1).astype(np.uint32)[labels]
+    numbers: Ints = ((np.bincount(labels) > 0).cumsum() - 1).astype(np.uint32)
+    return numbers[labels]

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from relviz.core.arrays import Flags, Floats, Ints
+from relviz.core.arrays import Flags, Floats, Index, Ints
 from relviz.core.kernels import kernel, kernel_with
 from relviz.relations.blocks.units import Units
 
@@ -85,7 +85,7 @@ def _cost(ones: float, cells: float, prices: Prices) -> float:
 
 @kernel_with(_nrt=False, fastmath={"reassoc", "contract"})
 def absorb_cost(
-    a: int, b: int, table: Floats, sums: Floats, across: Floats, prices: Prices
+    a: int, b: Index, table: Floats, sums: Floats, across: Floats, prices: Prices
 ) -> float:
     """How much dearer cluster b gets by taking in cluster a. Into an empty b, it is a's cost."""
     total = 0.0
@@ -118,7 +118,7 @@ def _opening_cost(items: float, clusters: int) -> float:
 @kernel_with(_nrt=False)
 def _shift(
     u: int,
-    to: int,
+    to: Index,
     units: Units,
     labels: Ints,
     other_labels: Ints,

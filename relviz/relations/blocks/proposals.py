@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from relviz.core.arrays import Flags, Floats, Ints
+from relviz.core.arrays import Flags, Floats, Index, Ints
 from relviz.core.kernels import kernel, kernel_with
 from relviz.relations.blocks.units import Units
 
@@ -18,8 +18,8 @@ def _write_profile(
     totals: Floats,
     features: Ints,
     amounts: Floats,
-    at: int,
-) -> int:
+    at: Index,
+) -> np.int64:
     """Write a unit's links from `at` on, as features: a layer and one of l far groups.
 
     Where there are many they are added up first, in `totals`. Returns where they end.
@@ -75,7 +75,7 @@ def find_rivals(
     features, amounts = np.zeros(kinds + 3, np.uint32), np.zeros(kinds + 3, np.float32)
     for u in range(start, stop):
         items = units.sizes[u, 0]
-        end = _write_profile(u, units, other_labels, l, totals, features, amounts, start - start)
+        end = _write_profile(u, units, other_labels, l, totals, features, amounts, np.int64(0))
         for size in range(3):
             features[end + size], amounts[end + size] = (
                 kinds - 3 + size,
@@ -99,7 +99,7 @@ def find_rivals(
             close = np.int32(close + (scores[r] > low))
             clear = np.int32(clear + (scores[r] > high))
         sure[u] = clear > 0
-        wanted = 1 if clear else min(close, len(doubts) - 1)
+        wanted = 1 if clear else min(int(close), len(doubts) - 1)
         for rank in range(rivals.shape[1]):
             rivals[u, rank] = _take_best(scores, len(doubts)) if rank < wanted else -1
 
@@ -152,7 +152,7 @@ def project_members(
         first, size = bounds[cluster], bounds[cluster + 1] - bounds[cluster]
         room, mass = 1, 1e-12
         for u in members[first : first + size]:
-            room += min(np.int64(units.indptr[u + 1] - units.indptr[u]), len(totals))
+            room += min(int(np.int64(units.indptr[u + 1] - units.indptr[u])), len(totals))
             mass += units.sizes[u, 1] + units.sizes[u, 2]
         features, amounts = np.empty(room, np.uint32), np.empty(room, np.float32)
         ends, count, ones = np.zeros(size + 1, np.uint32), 0, 0.0

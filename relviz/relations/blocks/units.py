@@ -63,7 +63,7 @@ Built = tuple[tuple[Units, ...], tuple[Ints, ...]]
 
 def _heterogeneous(relation: Relation, correct_degrees: bool) -> Built:
     by_row = relation.matrix, relation.unknown
-    faces = by_row, tuple(cells.T.tocsr() for cells in by_row)
+    faces = by_row, (relation.matrix.T.tocsr(), relation.unknown.T.tocsr())
     unit_of = tuple(_identical(*face) for face in faces)
     weights = [np.bincount(units[units >= 0]).astype(float) for units in unit_of]
     members = [_one_member(units) for units in unit_of]
