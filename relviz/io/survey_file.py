@@ -114,7 +114,7 @@ def unmarked(cells: pd.DataFrame) -> pd.DataFrame:
     """Cells under a survey's header, without the apostrophes that `_line` added. Others stay."""
     if cells.empty or tuple(cells.iloc[0]) != _HEADER:
         return cells
-    return cells.apply(lambda column: column.str.removeprefix("'"))
+    return pd.DataFrame({at: column.str.removeprefix("'") for at, column in cells.items()})
 
 
 def _line(entry: Entry) -> bytes:

@@ -85,6 +85,8 @@ class Survey(View):
         if unknown := traits.keys() - set(self.trait_names()):
             raise InputError(f"survey has no option {min(unknown)!r}. See help(relviz.survey).")
         self._mine: list[tuple[Entry, Positions]] = []  # what this view may undo
+        self._spelt: Comparisons
+        self._passed: set[tuple[Any, Any, frozenset[Any]]]  # respondent, anchor and the pair
         self._fitter, self._changes = Worker(), 0
         self._read()
         self._fit = cluster(self._answers.head(0))  # questions need not wait for the first fit
@@ -100,6 +102,7 @@ class Survey(View):
     def question(self) -> Question:
         """The names in the question that is shown."""
         self.wait()
+        self._fitter.wait()  # so that code which answers meets the same questions in every run
         return Question(*self._exhibits.table.index[list(self._asked)].tolist())
 
     @property
@@ -112,7 +115,7 @@ class Survey(View):
     def result(self) -> Clustering:
         """The groups in all the answers so far."""
         answers = self.answers
-        self.wait()
+        self._fitter.wait()
         if not np.array_equal(answers.positions, self._fit.comparisons.positions):
             self._fitter.submit(self._find_groups).result()
         return self._fit
@@ -126,17 +129,12 @@ class Survey(View):
 
     def skip(self) -> None:
         """Go on to another question. This one is noted in the file, and is not asked again."""
-        self.wait()
+        self._fitter.wait()
         self._submit(lambda: self._record(None)).result()
 
     def undo(self) -> None:
         """Take back the last answer or skip that was given in this view, and ask it again."""
         self._submit(self._take_back).result()
-
-    def wait(self) -> None:
-        super().wait()
-        if not self._worker.is_caller:
-            self._fitter.wait()
 
     def __repr__(self) -> str:
         answers = self.answers
@@ -164,22 +162,28 @@ class Survey(View):
             self._record(choice if isinstance(choice, int) else None, seconds)
 
     def _record(self, side: int | None, seconds: float | None = None) -> None:
-        anchor, *options = self._exhibits.names[list(self._asked)]
+        anchor, left, right = self._exhibits.names[list(self._asked)]
+        near, far = (right, left) if side else (left, right)
         entry = Entry(
             datetime.now(UTC).isoformat(timespec="milliseconds"),
             self.respondent.strip(),
             anchor,
-            *(options[::-1] if side else options),
+            near,
+            far,
             side="" if side is None else SIDES[side],
             seconds=f"{time.monotonic() - self._since if seconds is None else seconds:.2f}",
             skipped=SKIPPED if side is None else ANSWERED,
         )
         self._file.append(entry)
         self._mine.append((entry, self._asked))
-        self._read()
+        if side is None:
+            self._passed.add((entry.respondent, anchor, frozenset((near, far))))
+        else:
+            self._spelt = self._spelt.extended(pd.DataFrame([entry]))
+            self._changes += 1
         self._ask(self._chosen())
-        self._changes += side is not None
-        if self._changes > min(len(self._answers) // REFIT_ONE_IN, REFIT_ONE_IN - 1):
+        if self._changes > min(len(self._spelt) // REFIT_ONE_IN, REFIT_ONE_IN - 1):
+            self._read()
             self._refit()
 
     def _take_back(self) -> None:
@@ -191,24 +195,27 @@ class Survey(View):
             self._refit()
 
     def _read(self) -> None:
-        """The file is the only record, since others may be adding to it."""
-        entries, exhibits = self._file.read(), self._exhibits
-        answers = Comparisons.from_table(
+        """Catch up with the file, to which others may be adding."""
+        entries = self._file.read()
+        self._spelt = Comparisons.from_table(
             entries,
-            items=exhibits.names,
+            items=self._exhibits.names,
             row_name=lambda at: f"Line {entries.index[at]} of {self.path.name}",
         )
-        self._answers = replace(answers, annotations=exhibits.table)
-        self._passed = entries.loc[entries["skipped"] == SKIPPED]
+        skips = entries[entries["skipped"] == SKIPPED].itertuples()
+        self._passed = {(e.respondent, e.anchor, frozenset((e.near, e.far))) for e in skips}
+
+    @property
+    def _answers(self) -> Comparisons:
+        """Under the items' own names, where `_spelt` has them as the file spells them."""
+        return replace(self._spelt, annotations=self._exhibits.table)
 
     def _chosen(self) -> Positions:
         """The most useful question that this respondent has not skipped, with its sides drawn."""
-        passed = self._passed[self._passed["respondent"] == self.respondent.strip()]
-        unwanted = {(row.anchor, frozenset((row.near, row.far))) for row in passed.itertuples()}
-        seed = zlib.crc32(f"{self.random_state} {len(passed)} {self.respondent}".encode())
-        numbered = replace(self._answers, annotations=pd.DataFrame(index=self._exhibits.names))
-        drawn = next_questions(replace(self._fit, comparisons=numbered), CANDIDATES, seed).values
-        fresh = (row for row in drawn if (row[0], frozenset(row[1:])) not in unwanted)
+        who = self.respondent.strip()
+        seed = zlib.crc32(f"{self.random_state} {len(self._passed)} {who}".encode())
+        drawn = next_questions(replace(self._fit, comparisons=self._spelt), CANDIDATES, seed).values
+        fresh = (row for row in drawn if (who, row[0], frozenset(row[1:])) not in self._passed)
         return tuple(map(self._exhibits.names.get_loc, next(fresh, drawn[0])))
 
     def _ask(self, question: Positions) -> None:

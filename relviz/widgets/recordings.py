@@ -120,13 +120,14 @@ class Cycle:
 
 
 def _started(method: Method, data: Any, settings: dict[str, Any]) -> Iterator[Any]:
-    return iter(resolve_name(str(method.stepper))(data, **settings))
+    running: Iterator[Any] = resolve_name(str(method.stepper))(data, **settings)
+    return running
 
 
 def _with_few_offers(step: Any) -> Any:
-    """The strongest pulls, the strongest push, and those of the source and the target."""
+    """The highest forces, and those of the source and the target."""
     ranked = sorted(step.offers, key=lambda of: (-step.offers[of], of != step.target))
-    kept = {*ranked[: MOST_FORCES - 2], *ranked[-1:], step.source, step.target}
+    kept = {*ranked[: MOST_FORCES - 1], step.source, step.target}
     return replace(step, offers={of: step.offers[of] for of in ranked if of in kept})
 
 

@@ -1,4 +1,4 @@
-"""The same view in the other front ends, and the exported page. None may need the network."""
+"""The same views in the other front ends, and the exported page. None may need the network."""
 
 import pytest
 from playwright.sync_api import expect
@@ -10,11 +10,18 @@ from tests.browser.tables import BLOCKS, MARKUP
 pytestmark = pytest.mark.browser
 
 LOOPBACK = "127.0.0.1"
+VIEWS = (
+    "relviz.explore(table)",
+    "relviz.steps(table, exponent=1)",
+    "relviz.explore(relviz.datasets.square_answers(24, count=600).answers, k=4)",
+    "relviz.survey(rows, 'answers.csv')",
+)
+JUPYTER = f"{BLOCKS}display({', '.join(VIEWS)})"
 
 
 def assert_live(page):
     """The slider reaches Python, and its answer reaches the canvas."""
-    view = page.locator(".rv")
+    view, player, groups, survey = map(page.locator(".rv").nth, range(len(VIEWS)))
     expect(view).to_contain_text("3 × 3 clusters", timeout=hosts.PATIENCE * 1000)
     found = hosts.Canvas(view).picture()
     view.get_by_label("Detail").press("ArrowLeft")
@@ -24,16 +31,24 @@ def assert_live(page):
     with page.expect_download() as download:
         view.get_by_role("button", name="CSV").click()
     assert b"a0" in download.value.path().read_bytes()
+    start = hosts.Canvas(player).picture()
+    player.get_by_label("Step forward").click()
+    expect(player).to_contain_text("Forces on")
+    assert hosts.Canvas(player).picture() != start
+    groups.get_by_label("k", exact=True).press("ArrowLeft")
+    expect(groups).to_contain_text("3 clusters of 24 items")
+    survey.locator(".rv-question").press("ArrowLeft")
+    expect(survey).to_contain_text("1 answer in answers.csv")
 
 
 def test_notebook_7(page, jupyter):
     notebook = hosts.Notebook(page, *jupyter, name="seven.ipynb", app="notebooks")
-    notebook.show(f"{BLOCKS}relviz.explore(table)")
+    notebook.cell(JUPYTER)
     assert_live(page)
 
 
 def test_voila(page, tmp_path):
-    hosts.write_notebook(tmp_path / "app.ipynb", f"{BLOCKS}relviz.explore(table)")
+    hosts.write_notebook(tmp_path / "app.ipynb", JUPYTER)
     options = "--no-browser", f"--Voila.ip={LOOPBACK}", "--port={port}", "--token={token}"
     with hosts.served(tmp_path, "voila", "app.ipynb", *options) as (address, token):
         page.goto(f"{address}/?token={token}", timeout=hosts.PATIENCE * 1000)
@@ -41,7 +56,8 @@ def test_voila(page, tmp_path):
 
 
 def test_marimo(page, tmp_path):
-    cell = "\n    ".join(f"{BLOCKS}relviz.explore(table)".splitlines())
+    stacked = f"{BLOCKS}import marimo as mo\nmo.vstack([{', '.join(VIEWS)}])"
+    cell = "\n    ".join(stacked.splitlines())
     source = f"import marimo\napp = marimo.App()\n\n@app.cell\ndef _():{cell}\n    return\n"
     (tmp_path / "app.py").write_text(source)
     options = "--headless", f"--host={LOOPBACK}", "--port={port}", "--token-password={token}"

@@ -101,6 +101,8 @@ def test_killing_the_kernel_loses_no_answer(page, lab, jupyter, tmp_path):
     view.locator(".rv-question").focus()
     rows = [respond(view, lambda: page.keyboard.press("ArrowLeft")) for _ in range(6)]
     os.kill(kernel, signal.SIGKILL)
+    view.locator(".rv-option").first.dispatch_event("click")
+    expect(view.get_by_text("Python has not confirmed")).to_be_visible()
     assert saved(path) == rows
 
     view = lab.show(source)

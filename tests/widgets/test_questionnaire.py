@@ -93,3 +93,11 @@ def test_mistakes_are_named(path):
 def test_a_static_viewer_gets_a_picture_and_no_file_is_left(path):
     data, _ = relviz.survey(["$a^$", "b", "c"], path)._repr_mimebundle_()
     assert data["image/png"].startswith("iVBOR") and not path.exists()
+
+
+def test_closing_ends_the_threads_and_keeps_the_answers(path):
+    respond(view := relviz.survey(ITEMS, path), 3)
+    view.close()
+    view.wait()
+    assert view._fitter._thread is view._card is view._groups is None
+    assert len(view.answers) == 3

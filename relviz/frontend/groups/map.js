@@ -108,7 +108,7 @@ export class ItemMap {
       if (!this.#pixels[item]) continue;
       const [x, y] = this.#pixels[item];
       const strength = chosen.has(item) ? 1 : 0.25 + 0.65 * sureness[item] ** 2;
-      context.globalAlpha = strength * (chosen.size && !chosen.has(item) ? 0.22 : 1);
+      context.globalAlpha = strength * (chosen.size && !chosen.has(item) ? 0.35 : 1);
       context.fillStyle = categoryColour(clusters[item]);
       context.beginPath();
       context.arc(x, y, radius, 0, 2 * Math.PI);

@@ -15,7 +15,7 @@ import { exhibit } from "./exhibit.js";
  */
 export function forming(kernel, frame) {
   const map = new ItemMap(frame);
-  const summary = h("div", { class: "rv-muted" });
+  const summary = h("div", { class: "rv-muted" }, "Looking for groups");
   const list = h("div", { class: "rv-groups" });
   const body = h("div", { class: "rv-formed" }, map.element, list);
   const element = h("section", { class: "rv-forming", "aria-label": "Groups" }, summary, body);
