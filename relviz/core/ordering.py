@@ -8,6 +8,8 @@ import numpy as np
 from scipy import sparse
 
 from relviz.core.arrays import Floats, Ints
+from relviz.core.bands import likeness, strain, tree_axis
+from relviz.core.kernels import kernel
 from relviz.core.progress import checkpoint
 from relviz.core.seriation import Points, independent_parts, seriate
 from relviz.core.side import Side, merge_columns, merge_rows, places, run_starts
@@ -16,6 +18,8 @@ from relviz.core.side import Side, merge_columns, merge_rows, places, run_starts
 FREE_WORK = 600_000
 # A table with this few entries is small enough to be looked at closely.
 SMALL = 10_000
+# Clusters are compared in pairs if that takes at most this many products.
+PAIR_WORK = 4_000_000
 # The blocks form a diagonal if this share of the column clusters' excess lies in one block each.
 DIAGONAL = 0.7
 # The blocks are nested if they fill this share of the staircase that covers them.
@@ -24,12 +28,10 @@ NESTED = 0.7
 
 def display_order(rows: Side, columns: Side) -> tuple[Ints, Ints]:
     """Row and column positions, with each cluster in one piece and the unplaced last."""
-    by_column = merge_rows(rows.traits, rows.labels)
-    table = merge_columns(by_column, rows.trait_labels)
+    table, detailed = _cluster_tables(rows)
     stairs = _staircase(rows, table)
-    # Single columns show which clusters are neighbours even where their blocks do not.
-    ranks = stairs[0] if stairs else _lead_clusters(by_column if by_column.nnz <= SMALL else table)
-    row_order = _order_members(rows, ranks)
+    ranks = stairs[0] if stairs else _lead_clusters(detailed)
+    row_order = _order_members(rows, columns, ranks)
     if rows.shared:
         return row_order, row_order
     checkpoint()
@@ -37,7 +39,32 @@ def display_order(rows: Side, columns: Side) -> tuple[Ints, Ints]:
     # The fractions keep different columns from having the same mean.
     heights = places(row_order) + np.sqrt(np.arange(len(row_order)) + 2) % 1 / 100
     guide = columns.ones @ heights / np.maximum(columns.degrees, 1)
-    return row_order, _order_members(columns, ranks, -guide if stairs else guide)
+    return row_order, _order_members(columns, rows, ranks, -guide if stairs else guide)
+
+
+def _cluster_tables(rows: Side) -> tuple[sparse.csr_array, sparse.csr_array]:
+    """The ones in each block, and the same by single columns if that table is small.
+
+    Single columns show which clusters are neighbours even where their blocks do not.
+    """
+    traits, labels = rows.traits, rows.trait_labels
+    shape = len(rows.sizes) + 1, labels.max() + 2  # the unplaced come last
+    if traits.nnz > FREE_WORK > shape[0] * shape[1] and min(shape) > 1:
+        ones = np.zeros(shape)
+        _count_blocks(traits.indptr, traits.indices, rows.labels, labels, ones)
+        table = sparse.csr_array(ones[:-1, :-1])
+        return table, table
+    by_column = merge_rows(traits, rows.labels)
+    table = merge_columns(by_column, labels)
+    return table, by_column if by_column.nnz <= SMALL else table
+
+
+@kernel
+def _count_blocks(indptr: Ints, indices: Ints, rows: Ints, columns: Ints, ones: Floats) -> None:
+    """Several times quicker than a sparse product, which repays compiling on a large table."""
+    for i, cluster in enumerate(rows):
+        for j in indices[indptr[i] : indptr[i + 1]]:
+            ones[cluster, columns[j]] += 1
 
 
 def _staircase(rows: Side, table: sparse.csr_array) -> tuple[Ints, Ints] | None:
@@ -60,10 +87,18 @@ def _lead_clusters(table: sparse.csr_array) -> Ints:
     """Each cluster's place, by where its ones lie and not by how many it has."""
     if table.shape[0] < 2:
         return np.zeros(1, np.int64)
-    points, together = Points.of(table, table.sum(axis=1)), np.zeros(table.shape[0], np.int64)
+    mass = table.sum(axis=1)
+    points, together = Points.of(table, mass), np.zeros(len(mass), np.int64)
     # Parts face along the first axis of all, so that a stray one cannot fold a band in two.
     axis = places(_arrange(points, together, cut=False)).astype(float)
-    return places(_arrange(points, together, axis))
+    ranks = places(_arrange(points, together, axis))
+    if len(mass) < 4 or (np.bincount(table.indices) ** 2).sum() > PAIR_WORK:
+        return ranks
+    # The axis folds a long band, and the tree is misled by an odd cluster in a short one.
+    alike = likeness(table)
+    unfolded = places(_arrange(points, together, tree_axis(alike)))
+    better = strain(alike, mass, unfolded) < (1 - 1e-6) * strain(alike, mass, ranks)
+    return unfolded if better else ranks
 
 
 def _follow_clusters(side: Side, table: sparse.csr_array, other_ranks: Ints) -> Ints:
@@ -85,11 +120,12 @@ def _follow_clusters(side: Side, table: sparse.csr_array, other_ranks: Ints) -> 
     return places(_arrange(points, np.zeros(len(ones), np.int64), guide))
 
 
-def _order_members(side: Side, ranks: Ints, guide: Floats | None = None) -> Ints:
+def _order_members(side: Side, other: Side, ranks: Ints, guide: Floats | None = None) -> Ints:
     groups = np.append(ranks, len(ranks))[side.labels]
     # Dividing out half of the activity shows both bands along the diagonal and staircases.
     mass = np.sqrt(side.mass * np.maximum(np.diff(side.traits.indptr), 1))
-    return _arrange(Points.of(side.traits, mass, damping=0.3), groups, guide)
+    total = None if side.shared else other.degrees
+    return _arrange(Points.of(side.traits, mass, 0.3, total), groups, guide)
 
 
 def _arrange(

@@ -28,12 +28,17 @@ class Points(NamedTuple):
     scale: Floats
 
     @classmethod
-    def of(cls, matrix: sparse.csr_array, mass: Floats, damping: float = 0.0) -> Self:
-        """`damping` times the mean total joins each column's, so that rare ones do not rule."""
-        total = np.ones(matrix.shape[0]) @ matrix
+    def of(
+        cls, matrix: sparse.csr_array, mass: Floats, damping: float = 0.0, total: Any = None
+    ) -> Self:
+        """`damping` times the mean total joins each column's, so that rare ones do not rule.
+
+        `total` spares a pass over the matrix where its column sums are known.
+        """
+        total = np.ones(matrix.shape[0]) @ matrix if total is None else total.astype(float)
         return cls(
             matrix.indptr.astype(np.uint64),
-            matrix.indices.astype(np.uint32),
+            matrix.indices.astype(np.int32, copy=False).view(np.uint32),
             matrix.data.astype(np.float32),
             np.maximum(mass, 1e-9, dtype=float),
             total,

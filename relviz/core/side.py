@@ -90,6 +90,13 @@ class Side:
             return np.maximum(np.diff(self.traits.indptr), 1.0)
         return 1 - np.diff(self.gaps.indptr) / (len(self.other_labels) + 1)
 
+    @cached_property
+    def fingerprints(self) -> Ints:
+        """A number for each item, which only items with the same cells share."""
+        salt = np.random.default_rng(0).integers(2**62, size=(3, len(self.other_labels)))
+        prints = self.ones @ salt[0] + self.unknown @ salt[1]
+        return np.asarray(prints + salt[2] @ self.ones if self.shared else prints)
+
     def by_cluster(self, values: Floats | Ints) -> Floats:
         """The sum of a value for each item, over each cluster."""
         return np.bincount(self.labels + 1, values, len(self.sizes) + 1)[1:].astype(float)

@@ -99,12 +99,7 @@ class _Borders:
     @cached_property
     def _differs(self) -> Floats:
         """1 at each place where a border may stand: never between a cluster's equal members."""
-        side = self.side
-        salt = np.random.default_rng(0).integers(2**62, size=(3, len(side.other_labels)))
-        prints = side.ones @ salt[0] + side.unknown @ salt[1]
-        if side.shared:
-            prints += salt[2] @ side.ones
-        differs = np.zeros(len(self.placed))
+        prints, differs = self.side.fingerprints, np.zeros(len(self.placed))
         differs[:1] = differs[self._starts] = differs[run_starts(prints[self.placed])] = 1
         return differs
 
@@ -113,6 +108,9 @@ class _Borders:
         """The borders between the chosen clusters, the weightiest first."""
         side, count = self.side, self.chosen
         table = merge_rows(side.traits, side.labels)
+        if self.leader and _is_diagonal(side, table):
+            # Equal blocks make near ties, which the two sides must not break differently.
+            return self._starts[np.searchsorted(self.leader._starts, self.leader._outer)]
         if self.leader and self.leader.chosen > 1:
             table = self.leader.views(
                 table, _ladder(2, self.leader.chosen, max(1.5, self.leader.chosen ** (1 / 7)))
@@ -143,6 +141,14 @@ class _Borders:
         member[finest[self.placed]] = self.placed
         coarser = [merge_columns(table, self.labels(k)[member]) for k in counts[:-1]]
         return sparse.csr_array(sparse.hstack([*coarser, table]))
+
+
+def _is_diagonal(side: Side, table: sparse.csr_array) -> bool:
+    """Whether each cluster's densest block is the one on the diagonal."""
+    if len(side.sizes) != len(side.other_sizes) or side.shared:
+        return False
+    density = sparse.csr_array(merge_columns(table, side.other_labels) / side.other_sizes)
+    return np.array_equal(density.argmax(axis=1), np.arange(len(side.sizes)))
 
 
 def _best_cuts(

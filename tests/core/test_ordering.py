@@ -7,7 +7,8 @@ from scipy.stats import spearmanr
 
 import relviz
 from relviz import Decomposition, InputError, Relation
-from relviz.core.side import run_starts
+from relviz.core import ordering
+from relviz.core.side import both_sides, run_starts
 from relviz.datasets import diagonal_blocks, planted_blocks
 from tests.awkward import one_block, planted, shown, shuffled
 
@@ -30,6 +31,27 @@ def test_a_band_is_unshuffled(seed, cluster):
     rows, columns = (result.to_frame().axes[axis] for axis in (0, 1))
     assert abs(spearmanr(rows, range(60))[0]) > 0.98
     assert spearmanr(rows, columns)[0] > 0.98
+
+
+@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize(("size", "noise"), [(300, 0.002), (3000, 0)])
+def test_a_long_band_of_clusters_does_not_fold(size, noise, seed):
+    rng = np.random.default_rng(seed)
+    band = sparse.diags_array([1.0] * 17, offsets=range(-8, 9), shape=(size, size)).tocsr()
+    band += sparse.random_array(band.shape, density=noise, rng=rng)
+    rows, columns = rng.permutation(size), rng.permutation(size)
+    result = Decomposition(Relation(band[rows][:, columns] > 0), (rows // 10, columns // 10))
+    assert abs(spearmanr(rows[result.row_order], range(size))[0]) > 0.99
+    assert spearmanr(rows[result.row_order], columns[result.column_order])[0] > 0.99
+
+
+def test_a_large_tables_blocks_are_counted_as_a_small_ones(monkeypatch):
+    rng = np.random.default_rng(0)
+    labels = rng.integers(-1, 4, 60), rng.integers(-1, 3, 50)
+    rows, _ = both_sides(Relation(rng.random((60, 50)) < 0.3), labels, False, False)
+    plain = ordering._cluster_tables(rows)[0].toarray()
+    monkeypatch.setattr(ordering, "FREE_WORK", 100)
+    assert np.array_equal(ordering._cluster_tables(rows)[1].toarray(), plain)
 
 
 @pytest.mark.parametrize("cluster", [one_block, relviz.decompose])
@@ -84,7 +106,7 @@ def test_changing_a_returned_value_leaves_the_result_alone():
         result.row_order.sort()
 
 
-@pytest.mark.parametrize("seed", range(5))
+@pytest.mark.parametrize("seed", range(30))
 def test_munsingen_follows_hodson(corpus, seed):
     graves = relviz.read(corpus / "relations/munsingen.csv")
     found = relviz.decompose(shuffled(graves, seed)).to_frame().index

@@ -20,8 +20,9 @@ def test_finer_levels_find_what_a_coarse_result_hides(seed):
         assert adjusted_rand_score(cut.column_clusters, truth.column_clusters) > 0.9
 
 
-def test_coarser_levels_cut_both_sides_at_the_same_blocks():
-    result = planted(diagonal_blocks(12, noise=0.01))
+@pytest.mark.parametrize("seed", range(5))
+def test_coarser_levels_cut_both_sides_at_the_same_blocks(seed):
+    result = planted(diagonal_blocks(12, noise=0.01, random_state=seed))
     for k in range(2, 12):
         density = result.cut(k).blocks["density"].unstack().to_numpy()
         assert density[~np.eye(k, dtype=bool)].max() < 0.03
