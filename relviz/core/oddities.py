@@ -29,7 +29,7 @@ def odd_items(fit: Fit, n: int | None) -> pd.DataFrame:
 
 
 def tiny_clusters(fits: Sequence[Fit], n: int | None) -> pd.DataFrame:
-    """Tiny clusters, by the bits that a member would cost more in the nearest other cluster."""
+    """Tiny clusters, by the bits that a member would cost more in the nearest larger cluster."""
     found = [
         (bits, fit, c, near) for fit in fits for bits, c, near in zip(*_tiny(fit), strict=True)
     ]
@@ -38,19 +38,22 @@ def tiny_clusters(fits: Sequence[Fit], n: int | None) -> pd.DataFrame:
 
 
 def _tiny(fit: Fit) -> tuple[Floats, Ints, Ints]:
-    """The bits, number and nearest large cluster of each tiny cluster."""
+    """The bits, number and nearest larger cluster of each tiny cluster."""
     labels, sizes = fit.side.labels, fit.side.sizes
-    # Tiny is three items or 1% of all, and at most a third of the size that an item is used to.
+    # Tiny is three items, or else under both 1% of all and the median cluster. In either case it is
+    # at most a third of the size that an item is used to.
+    few = max(3, min(len(labels) / 100, float(np.median(sizes)))) if len(sizes) else 0
     usual = (sizes**2).sum() / max(sizes.sum(), 1)
-    is_tiny = np.append(sizes <= min(max(3, len(labels) / 100), usual / 3), False)
+    is_tiny = np.append(sizes <= min(few, usual / 3), False)
     tiny, items = np.flatnonzero(is_tiny), np.flatnonzero(is_tiny[labels])
     if not len(tiny):
         return np.empty(0), tiny, tiny
-    large = np.argsort(-sizes, kind="stable")[: min(len(sizes) - len(tiny), 2 * RIVALS)]
+    large = np.argsort(-sizes, kind="stable")[: 2 * RIVALS]
     loss = np.zeros((len(tiny), len(large)))
     for chunk in np.array_split(items, 1 + len(items) // CHUNK):
         lost = fit.weighing.own[chunk, None] - fit.log_likelihoods(chunk, large)
         np.add.at(loss, np.searchsorted(tiny, labels[chunk]), lost)
+    loss[sizes[large] <= sizes[tiny, None]] = np.inf
     return loss.min(axis=1) / sizes[tiny] / np.log(2), tiny, large[loss.argmin(axis=1)]
 
 

@@ -88,6 +88,14 @@ def test_an_auditor_sees_the_odd_permissions(audit, settings):
     assert tiny["nearest"] == audit.row_clusters["driver0"]
 
 
+def test_a_tiny_cluster_is_compared_with_a_slightly_larger_one_too():
+    roles = np.array([[1, 1, 0, 0, 0], [0, 0, 1, 1, 0], [0, 0, 1, 1, 1]])
+    labels = np.repeat(range(3), [50, 3, 1])
+    result = relviz.Decomposition(relviz.Relation(roles[labels]), (labels, [0, 0, 1, 1, 2]))
+    tiny = result.surprises(kind="clusters").set_index("size").loc[1]
+    assert (tiny["nearest"], tiny["has"], tiny["lacks"]) == (result.row_clusters[50], [4], [])
+
+
 @pytest.mark.parametrize("seed", range(5))
 @pytest.mark.parametrize("settings", BY_PATTERN)
 def test_surprises_equal_looking_at_every_cell(seed, settings):
