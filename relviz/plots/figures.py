@@ -44,11 +44,11 @@ def figure_bytes(figure: Figure, kind: str) -> bytes:
     return buffer.getvalue()
 
 
-def notebook_display(result: Decomposition) -> dict[str, str]:
+def notebook_display(result: Decomposition | Clustering) -> dict[str, str]:
     """A notebook shows one form of a value, so the picture carries the summary as its caption."""
     figure, summary = _figure(SCREEN_DPI), result.summary()
     result.plot(figure=figure)
-    caption = textwrap.fill(summary, 100)
+    caption = "\n".join(textwrap.fill(line, 100) for line in summary.splitlines())
     figure.text(0.02, 0, caption, va="top", size=9, linespacing=1.4, **plain_text())
     png = base64.b64encode(figure_bytes(figure, "png")).decode()
     return {"text/plain": summary, "image/png": png}

@@ -14,9 +14,11 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter
 
 from relviz.core.arrays import Ints
-from relviz.core.errors import InputError
+from relviz.core.errors import InputError, LimitError
 from relviz.core.relation import Relation
 from relviz.core.side import run_starts
+from relviz.plots.borders import BORDER, draw_borders, rule
+from relviz.plots.repeats import without_repeats
 from relviz.plots.shading import SHADES, shade
 from relviz.plots.strips import STRIP_POINTS, chosen_annotations, draw_strips
 from relviz.plots.text import plain_text, shortened
@@ -24,7 +26,6 @@ from relviz.plots.text import plain_text, shortened
 if TYPE_CHECKING:
     from relviz.core.decomposition import Decomposition
 
-BORDER = "#d9730d"
 # Sizes in points.
 CELL, SMALLEST_NAME, LARGEST_NAME = 15.0, 4.5, 9.0
 LONG_SIDE, NAMED_SIDE, SHORT_SIDE = 420.0, 640.0, 260.0
@@ -38,6 +39,7 @@ def plot_matrix(
     order: Any = "found",
     names: bool | None = None,
     borders: bool = True,
+    repeats: bool = True,
     annotations: Any = True,
     title: str | None = None,
     figure: Figure | None = None,
@@ -47,11 +49,18 @@ def plot_matrix(
     `order` is `"found"`, `"input"`, or a pair of the rows' and the columns' positions. `names` are
     drawn where they fit, unless True or False decides. `annotations` become colour strips: True
     for the relation's own, the names of some of them, or a Series or frame indexed by row name.
+    `repeats=False` draws a cluster's equal rows once, and its equal columns too.
     Without `ax`, `figure` or else a new pyplot figure is sized to suit the table.
     """
-    relation = result.relation
     orders = _orders(result, order)
-    strips = chosen_annotations(relation, annotations)
+    strips = chosen_annotations(result.relation, annotations)
+    annotated = orders[0]
+    if not repeats:
+        if not all(map(np.array_equal, orders, _orders(result, "found"))):
+            raise InputError("repeats=False draws the order that was found. Leave order= out.")
+        result, annotated = without_repeats(result)
+        orders = _orders(result, "found")
+    relation = result.relation
     if ax is None:
         ax = _new_axes(relation, strips.shape[1], figure)
     rows, columns = relation.shape
@@ -73,7 +82,7 @@ def plot_matrix(
     ax.tick_params(length=0, pad=3)
     ax.spines[:].set(visible=True, color="#8a8a8a", linewidth=0.6)
     if min(points[0] / rows, points[1] / columns) >= 5:
-        _rule(ax, np.arange(1, rows), np.arange(1, columns), "white", (0.6, 0.6))
+        rule(ax, np.arange(1, rows), np.arange(1, columns), "white", (0.6, 0.6))
     clusters = [
         side.to_numpy()[positions]
         for side, positions in zip(
@@ -82,10 +91,8 @@ def plot_matrix(
     ]
     # Borders mean something only where each cluster is in one piece.
     whole = [borders and len(run_starts(side)) + 1 == len(pd.unique(side)) for side in clusters]
-    lines = [run_starts(side) if ok else side[:0] for side, ok in zip(clusters, whole, strict=True)]
-    apart = [length / (len(side) + 1) for length, side in zip(points, lines, strict=True)]
-    if min(apart) > 2:  # closer borders would hide the cells
-        _rule(ax, lines[0], lines[1], BORDER, np.clip(np.divide(apart, 50), 0.15, 1.1))
+    if borders:
+        draw_borders(ax, result, clusters, whole, points)
 
     for at, (axis, index) in enumerate(((ax.yaxis, relation.rows), (ax.xaxis, relation.columns))):
         room = points[at] / len(index)
@@ -96,7 +103,7 @@ def plot_matrix(
         else:
             axis.set_ticks([])
     if strips.shape[1]:
-        draw_strips(ax, strips, orders[0], points[1])
+        draw_strips(ax, strips, annotated, points[1])
     if scale is not None:
         _draw_key(ax, ScalarMappable(scale, SHADES), points)
     if title is not None:
@@ -147,15 +154,9 @@ def _new_axes(relation: Relation, strips: int, figure: Figure | None) -> Axes:
     return figure.add_axes((left / across, bottom / down, width / across, height / down))
 
 
-def _rule(ax: Axes, rows: Ints, columns: Ints, color: str, widths: Any) -> None:
-    """Lines before these rows and columns."""
-    ax.hlines(rows - 0.5, *ax.get_xlim(), color=color, linewidth=widths[0])
-    ax.vlines(columns - 0.5, *ax.get_ylim(), color=color, linewidth=widths[1])
-
-
 def _name_items(axis: Axis, names: pd.Index, room: float) -> None:
     if len(names) > MOST_FORCED_NAMES:
-        raise InputError(
+        raise LimitError(
             f"names=True draws up to {MOST_FORCED_NAMES:,} names a side, not {len(names):,}. "
             "Export a page, which can zoom: result.export('x.html')."
         )

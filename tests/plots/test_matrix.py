@@ -9,7 +9,8 @@ from matplotlib import pyplot
 from matplotlib.colors import to_rgb
 from matplotlib.figure import Figure
 
-from relviz import InputError, Relation
+import relviz
+from relviz import Decomposition, InputError, Relation
 from relviz.datasets import diagonal_blocks, planted_blocks
 from relviz.plots.figures import picture
 from relviz.plots.shading import INK, UNKNOWN, shade
@@ -45,6 +46,32 @@ def test_borders_lie_between_clusters_and_only_where_those_are_whole():
     result = planted(diagonal_blocks(3, (5, 4)))
     assert [line[0, 1] for line in drawn(result).collections[-2].get_segments()] == [4.5, 9.5]
     assert not drawn(result, order="input").collections[-2].get_segments()
+
+
+def test_a_nested_table_gets_its_staircase():
+    result = relviz.decompose([[1, 1, 1], [1, 0, 0], [1, 0, 0]], "ferrers")
+    (line,) = drawn(result).lines
+    assert (line.get_xydata() + 0.5).tolist() == [[3, 0], [3, 1], [1, 1], [1, 3]]
+    assert not drawn(result.cut(1)).lines
+
+
+def test_a_network_of_many_small_clusters_gets_boxes():
+    chain = np.eye(40, k=1)
+    chain[14, 10] = 1
+    ax = drawn(relviz.decompose(chain, "strong", homogeneous=True))
+    (box,) = ax.collections[-1].get_paths()
+    assert box.get_extents().bounds == (9.5, 9.5, 5, 5)
+
+
+def test_equal_rows_can_be_drawn_once():
+    cells = [[1, 1, 0], [1, 1, 0], [1, 1, 1], [1, 1, 0], [0, 0, 1]]
+    relation = Relation(cells, rows=list("abcde"), annotations={"team": list("xxyyz")})
+    result = Decomposition(relation, ([0, 0, 0, 0, 1], [0, 0, 1]), order=(range(5), range(3)))
+    ax = drawn(result, repeats=False)
+    assert names(ax) == ["3× a", "c", "e"]
+    assert dark(ax).tolist() == [[1, 0], [1, 1], [0, 1]]
+    with pytest.raises(InputError, match="Leave order"):
+        drawn(result, repeats=False, order=(range(4, -1, -1), range(3)))
 
 
 def test_cluster_names_stand_in_where_row_names_do_not_fit():
