@@ -1,5 +1,7 @@
+import os
 import shutil
 import subprocess
+import sys
 
 import numpy as np
 import openpyxl
@@ -74,22 +76,51 @@ def test_a_workbook_has_counts_borders_and_frozen_names(small, tmp_path):
     small.export(tmp_path / "x.xlsx")
     book = openpyxl.load_workbook(tmp_path / "x.xlsx")
     sheet = book["Matrix"]
-    assert book.sheetnames == ["Matrix", "Rows", "Columns", "Clusters", "Surprises", "About"]
+    assert book.sheetnames == [
+        *("Matrix", "Rows", "Columns", "Clusters"),
+        *("Surprises", "Odd rows", "Tiny clusters", "About"),
+    ]
     assert list(sheet.values)[1:] == [("007", 3, 1, 0), ("=A1", 2, "?", 0), ("a,b", 0, 0, 7)]
     assert sheet.freeze_panes == "B2"
     assert sheet["D4"].border.top.style == sheet["D4"].border.left.style == "medium"
-    assert sheet["D2"].border.top is None and sheet["D2"].border.left.style == "medium"
+    assert not sheet["D2"].border.top.style and sheet["D2"].border.left.style == "medium"
 
 
 def test_no_name_becomes_a_formula_in_a_workbook(tmp_path):
-    names = [*HOSTILE[:5], "#N/A", "bell\x07\uffff", "x" * 40_000]
+    names = [
+        *HOSTILE[:5],
+        "#N/A",
+        "<r>a & <b></r>",
+        "{=A1}",
+        "_x0041_",
+        "bell\x07\uffff",
+        "x" * 40_000,
+    ]
     relation = Relation(
-        np.eye(8), rows=names, columns=names, homogeneous=False, annotations={"=B1": names}
+        np.eye(11), rows=names, columns=names, homogeneous=False, annotations={"=B1": names}
     )
     one_block(relation).export(tmp_path / "x.xlsx")
     book = openpyxl.load_workbook(tmp_path / "x.xlsx")
     assert {cell.data_type for sheet in book for row in sheet for cell in row} <= {"s", "n"}
-    assert {cell.value for cell in book["Matrix"]["A"]} > set(names[:6])
+    assert {cell.value for cell in book["Matrix"]["A"]} > set(names[:8])
+
+
+def test_a_workbook_holds_the_methods_own_tables(tmp_path):
+    result = relviz.decompose(relviz.datasets.load("imports"), "strong")
+    result.export(tmp_path / "x.xlsx")
+    sheets = pd.read_excel(tmp_path / "x.xlsx", ["Layers", "Feedback edges"])
+    assert sheets["Layers"]["item"].tolist() == result.details["layers"].index.tolist()
+    edges = result.details["feedback_edges"]
+    assert sheets["Feedback edges"].to_numpy().tolist() == edges.to_numpy().tolist()
+
+
+def test_annotations_keep_their_types_in_a_workbook(tmp_path):
+    known = {"on": pd.to_datetime(["2020-02-03", None]), "ok": [True, False], "n": [np.inf, 2.5]}
+    order = np.arange(2)
+    relation = Relation(np.eye(2), annotations=known)
+    Decomposition(relation, (order, order), order=(order, order)).export(tmp_path / "x.xlsx")
+    _, first, second = openpyxl.load_workbook(tmp_path / "x.xlsx")["Rows"].values
+    assert (first[-3:], second[-3:]) == ((known["on"][0], True, "inf"), (None, False, 2.5))
 
 
 def test_latex_has_rules_between_clusters(small, tmp_path):
@@ -149,6 +180,50 @@ def test_past_a_limit_nothing_is_written(suffix, tmp_path):
     with pytest.raises(LimitError, match="at most"):
         huge.export(tmp_path / f"x{suffix}")
     assert not list(tmp_path.iterdir())
+
+
+UNDER_A_CAP = """
+import resource
+import numpy as np
+from scipy import sparse
+import relviz
+
+n = 100_000  # the table would take 10 GB at a byte a cell, and its profile 4 GB
+labels, order = np.arange(n) // 20, np.arange(n)
+relation = relviz.Relation(sparse.eye_array(n))
+result = relviz.Decomposition(relation, (labels, labels), order=(order, order))
+resource.setrlimit(resource.RLIMIT_DATA, (1 << 30, 1 << 30))
+for job in {jobs}:
+    try:
+        eval(job, {{"result": result}})
+        print("done")
+    except relviz.InputError as error:
+        print(type(error).__name__)
+"""
+CAPPED = {
+    "result.export('no.csv')": "LimitError",
+    "result.export('no.xlsx')": "LimitError",
+    "result.export('no.tex')": "LimitError",
+    "result.export('no.png', names=True)": "LimitError",
+    "result.to_frame()": "LimitError",
+    "result.profile()": "LimitError",
+    "result.export('pairs.csv', table='pairs')": "done",
+    "result.export('rows.csv', table='rows')": "done",
+    "result.export('x.png')": "done",
+    "result.save('x.relviz')": "done",
+}
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux enforces the cap")
+def test_under_a_memory_cap_a_huge_table_is_refused_or_written_sparsely(tmp_path):
+    command = [sys.executable, "-c", UNDER_A_CAP.format(jobs=list(CAPPED))]
+    alone = os.environ | {"OPENBLAS_NUM_THREADS": "1"}  # each thread's buffer counts in the cap
+    run = subprocess.run(
+        command, cwd=tmp_path, env=alone, capture_output=True, text=True, timeout=300
+    )
+    assert run.stdout.splitlines() == list(CAPPED.values()), run.stderr
+    written = {file.name for file in tmp_path.iterdir()}
+    assert written == {"pairs.csv", "rows.csv", "x.png", "x.relviz"}
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,7 @@
 """A result as flat tables, which are a workbook's sheets and the choices for a CSV file."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -31,6 +32,13 @@ def tables(result: Result) -> dict[str, Callable[[], pd.DataFrame]]:
         "columns": lambda: _items(result, 1),
         "clusters": lambda: _clusters(result),
         "surprises": lambda: _surprises(result),
+        "odd_rows": lambda: _odd_rows(result),
+        "tiny_clusters": lambda: _joined(result.surprises(kind="clusters", n=LISTED_SURPRISES)),
+        **{
+            name: partial(_detail, frame)
+            for name, frame in result.details.items()
+            if isinstance(frame, pd.DataFrame)
+        },
     }
 
 
@@ -53,10 +61,22 @@ def _items(result: Decomposition, axis: int) -> pd.DataFrame:
 
 def _clusters(result: Decomposition) -> pd.DataFrame:
     sides = {side: result.describe(side) for side in ("rows", "columns")}
-    frame = pd.concat(sides, names=["side"]).reset_index().round(DIGITS)
-    for column in ("members", "marks", "lacks", "typical"):
-        frame[column] = [_listed(names) for names in frame[column]]
-    return frame
+    return _joined(pd.concat(sides, names=["side"]).reset_index())
+
+
+def _joined(frame: pd.DataFrame) -> pd.DataFrame:
+    """With each list of names as one text."""
+    lists = frame.columns.intersection(["members", "marks", "has", "lacks", "typical"])
+    return frame.assign(**{name: [*map(_listed, frame[name])] for name in lists}).round(DIGITS)
+
+
+def _odd_rows(result: Decomposition) -> pd.DataFrame:
+    return _named(result.surprises(kind="rows", n=LISTED_SURPRISES).round(DIGITS), "row")
+
+
+def _detail(frame: pd.DataFrame) -> pd.DataFrame:
+    """One of the method's own tables, which lists either cells or items."""
+    return _as_text(frame, ["row", "column"]) if "row" in frame else _named(frame, "item")
 
 
 def _surprises(result: Decomposition) -> pd.DataFrame:
