@@ -73,7 +73,7 @@ class Survey(View):
 
     respondent = traitlets.Unicode("anonymous").tag(sync=True)
     prompt = traitlets.Unicode("Which is more like this one?").tag(sync=True)
-    k = traitlets.Any()
+    k = traitlets.Any().tag(sync=True)
     random_state = traitlets.Any(0)
     show_groups = traitlets.Bool(True).tag(sync=True)
 
@@ -148,6 +148,7 @@ class Survey(View):
     @traitlets.observe("k")
     def _k_changed(self, _: Any) -> None:
         if self._card:
+            self._error = ""
             self._refit()
 
     # Asking and recording

@@ -87,6 +87,10 @@ def test_pictures_show_and_groups_form(lab, tmp_path):
         return new Set(new Uint32Array(data.buffer)).size;
     }"""
     hosts.until(lambda: groups.locator("canvas").evaluate(colours) > 2)
+    view.get_by_label("k value").fill("3")
+    view.get_by_label("k value").press("Enter")
+    expect(groups).to_contain_text("3 groups from 100 answers")
+    lab.expect("view.result.k", 3)
     view.get_by_label("Show groups").click()
     expect(groups).to_be_hidden()
     lab.expect("view.show_groups", False)

@@ -1,5 +1,6 @@
 // The groups, as they form.
 
+import { control } from "../common/controls.js";
 import { fill, h } from "../common/dom.js";
 import { categoryColour } from "../common/theme.js";
 import { ItemMap } from "../groups/map.js";
@@ -18,7 +19,10 @@ export function forming(kernel, frame) {
   const summary = h("div", { class: "rv-muted" }, "Looking for groups");
   const list = h("div", { class: "rv-groups" });
   const body = h("div", { class: "rv-formed" }, map.element, list);
-  const element = h("section", { class: "rv-forming", "aria-label": "Groups" }, summary, body);
+  const help = "The number of groups. Left empty, the answers choose it.";
+  const k = control(kernel, { name: "k", kind: "integer", help });
+  const top = h("div", { class: "rv-bar" }, summary, h("div", { class: "rv-end" }, k));
+  const element = h("section", { class: "rv-forming", "aria-label": "Groups" }, top, body);
   kernel.watch(["show_groups"], () => (element.hidden = !kernel.get("show_groups")));
   kernel.watch(["_groups"], () => {
     const found = kernel.get("_groups");
