@@ -105,35 +105,38 @@ def pass_messages(
 
     Returns the mean change of a belief, and the items' part of the Bethe evidence.
     """
-    n, k = beliefs.shape
-    width = members.shape[1]
-    belief = np.empty(k)
+    n, width = len(beliefs), members.shape[1]
+    index = np.uint64  # an unsigned index needs no check for counting from the end
+    k = index(beliefs.shape[1])
+    belief, clipped = np.empty(k), np.empty(k, np.float32)
     change = item_terms = 0.0
     for item in range(n):
         for c in range(k):
             belief[c] = shares[c]
         # An item's own cavities are not read in its turn, so they hold its messages meanwhile.
         for at in range(starts[item], starts[item + 1]):
-            place = places[at]
-            row = place // 3 if width == 3 else place // 4
-            first = row * width
+            place = places[index(at)]
+            row = index(place) // index(3) if width == 3 else index(place) // index(4)
+            first = np.int64(row) * width
             slot = place - first
             if width == 3 or members[row, 3] < 0:
                 partner, left, right = first + (slot == 0), first, first + 2 - (slot == 2)
-                anchor, pull = slot == 0, -g if slot == 2 else g
+                anchor, pull = slot == 0, g - 2 * g * (slot == 2)
             else:
                 partner, left = first + (slot ^ 1), first + 2 - (slot & 2)
-                right, anchor, pull = left + 1, False, -g if slot & 2 else g
+                right, anchor, pull = left + 1, False, g - g * (slot & 2)
             # An anchor's rival is the far item's cluster; otherwise it is the other pair's match.
             match = np.float32(0.0)
             for c in range(k):
-                match += cavities[left, c] * cavities[right, c]
-            base, against = 1 - pull * match * (not anchor), pull * anchor
+                match += cavities[index(left), c] * cavities[index(right), c]
+            against = pull * anchor
+            base = 1 - (pull - against) * match
             for c in range(k):
-                message = base + pull * cavities[partner, c] - against * cavities[right, c]
-                cavities[place, c] = message
+                message = base + pull * cavities[index(partner), c]
+                message -= against * cavities[index(right), c]
+                cavities[index(place), c] = message
                 belief[c] *= message
-            if (starts[item + 1] - at) % 64 == 1:
+            if (starts[item + 1] - at) & 63 == 1:
                 total = 0.0
                 for c in range(k):
                     total += belief[c]
@@ -143,22 +146,21 @@ def pass_messages(
         for c in range(k):
             change += abs(belief[c] - beliefs[item, c])
             beliefs[item, c] = belief[c]
-            belief[c] = max(belief[c], 1e-12)  # keeps single precision clear of slow denormals
+            clipped[c] = max(belief[c], 1e-12)  # keeps single precision clear of slow denormals
         norms = 1.0
         for at in range(starts[item], starts[item + 1]):
-            place = places[at]
-            total = 0.0
+            own = index(places[index(at)])
+            norm = np.float32(0.0)
             for c in range(k):
-                cavities[place, c] = np.float32(belief[c]) / cavities[place, c]
-                total += cavities[place, c]
-            scale = np.float32(1 / total)
+                cavities[own, c] = clipped[c] / cavities[own, c]
+                norm += cavities[own, c]
+            scale = np.float32(1.0) / norm
             for c in range(k):
-                cavities[place, c] *= scale
-            row = place // 3 if width == 3 else place // 4
-            if place == row * width:
-                margins[row] = (scale - 1) / g
-            norms *= total
-            if (starts[item + 1] - at) % 64 == 1:
+                cavities[own, c] *= scale
+            # Every member of a comparison sees the same margin once the messages have settled.
+            margins[own // index(3) if width == 3 else own // index(4)] = (scale - 1) * (1 / g)
+            norms *= norm
+            if (starts[item + 1] - at) & 63 == 1:
                 item_terms += np.log(norms)
                 norms = 1.0
     return change / n, item_terms

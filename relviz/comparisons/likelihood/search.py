@@ -24,6 +24,7 @@ from relviz.core.quadruplets import between_items
 
 MAX_FOUND = 30  # clusters, when k is not given
 MAX_MESSAGES = 100_000_000  # comparisons × clusters, at up to 16 bytes each
+PLENTY = 20_000  # with more comparisons, those held out are not missed in choosing k
 NO_CLUSTERS = "The answers support no clusters: they are too few, too noisy, or there are none."
 
 
@@ -89,10 +90,18 @@ def _from_groups(rows: Ints, contest: Contest, trial: Groups, rng: np.random.Gen
         fit = fit_groups(graph, 0.9 * start.beliefs + 0.1 / clusters, start.sharpness)
         return fit.score, fit
 
-    best = climb(fitted, [trial.k] if k else range(2, contest.most + 1), trial.k)
+    ladder = [trial.k] if k else range(2, contest.most + 1)
+    if len(rows) > PLENTY:
+        trial = climb(
+            lambda size: (contest.groups(size).score, contest.groups(size)), ladder, trial.k
+        )
+        ladder = [trial.k]
+    best = climb(fitted, ladder, trial.k)
     chances = contest.groups(best.k).predict(contest.split.test)
     checkpoint("checking the groups on unseen pairs")
-    real = k != 1 and best.score > 0 and clusters_are_real(rows, n, best.k, rng)
+    real = (
+        k != 1 and best.score > 0 and clusters_are_real(contest.split, contest.groups(best.k), rng)
+    )
     if k == 1 or not (k or real):
         notes = () if k else (NO_CLUSTERS,)
         return Found(np.ones((n, 1)), spectrum.positions(2), chances, notes, {"model": "none"})
