@@ -15,7 +15,7 @@ kernels: .venv/.lab  ## Compile the solvers, so that the first cell is quick
 	$(BIN)/python -m tools.compile_kernels
 
 demo: kernels  ## Serve the explorer and the step player, with no code in sight
-	$(BIN)/voila --Voila.ip=127.0.0.1 --Voila.auto_token=True notebooks/classroom/demo.ipynb
+	$(BIN)/relviz demo
 
 test: .venv/.test  ## Run the tests, and check the notebooks' outputs
 	RELVIZ_QUIET=1 $(BIN)/pytest --nbval --nbval-current-env tests $(NOTEBOOKS)

@@ -53,8 +53,6 @@ def cluster(file: str, outputs: list[str], **given: Any) -> None:
 def explore(
     file: str | None, port: int, browser: bool, method: str | None = None, **reading: Any
 ) -> None:
-    if not 1 <= port <= 65535:
-        raise InputError(f"--port takes a number from 1 up to 65535, not {port}.")
     # Faults in the file or the options belong in the terminal, not in a page.
     source = _open_to_explore(file, reading)
     if method is not None:
@@ -63,10 +61,18 @@ def explore(
     server.serve({"file": file, "reading": reading, "method": method}, port, browser)
 
 
+def demo(port: int, browser: bool) -> None:
+    server.serve({"demo": True}, port, browser)
+
+
 def view() -> Any:
-    """In the server's kernel: the explorer of whatever `explore` was asked for."""
+    """In the server's kernel: the page that `explore` or `demo` asked for."""
     request = json.loads(os.environ[server.REQUEST])
     os.chdir(request["folder"])
+    if "demo" in request:
+        from relviz.widgets.classroom import classroom
+
+        return classroom()
     return relviz.explore(_open_to_explore(request["file"], request["reading"]), request["method"])
 
 

@@ -128,15 +128,10 @@ def build_parser() -> ArgumentParser:
     explore = command("explore", "Open the explorer in a browser.")
     explore.add_argument("file", metavar="FILE", nargs="?", default=None, help=table)
     explore.add_argument("--method", help="The method to begin with.")
-    explore.add_argument("--port", type=int, default=8866, help="The first port to try.")
-    explore.add_argument(
-        "--no-browser",
-        dest="browser",
-        action="store_false",
-        default=True,
-        help="Only print the address.",
-    )
+    _add_serving(explore)
     _add_reading(explore, SHEET_OPTIONS | COMPARISON_OPTIONS | RELATION_OPTIONS)
+
+    _add_serving(command("demo", "Open the explorer and the step player, for a class."))
 
     notebooks = command("notebooks", "Copy the course of notebooks, without overwriting any.")
     notebooks.add_argument("folder", metavar="DIR", help="Where to put them.")
@@ -158,6 +153,17 @@ def as_flags(message: str) -> str:
 
 def _flag(name: str) -> str:
     return f"--{name.replace('_', '-')}"
+
+
+def _add_serving(parser: ArgumentParser) -> None:
+    parser.add_argument("--port", type=int, default=8866, help="The first port to try.")
+    parser.add_argument(
+        "--no-browser",
+        dest="browser",
+        action="store_false",
+        default=True,
+        help="Only print the address.",
+    )
 
 
 def _add_reading(parser: ArgumentParser, options: dict[str, dict[str, Any]]) -> None:

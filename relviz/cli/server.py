@@ -9,6 +9,8 @@ from tempfile import TemporaryDirectory
 from threading import Thread
 from typing import Any
 
+from relviz.core.errors import InputError
+
 # The notebook is the same for every file. What to open reaches its kernel as data.
 REQUEST = "RELVIZ_EXPLORE"
 _NOTEBOOK = {
@@ -33,6 +35,8 @@ _NOTEBOOK = {
 
 def serve(request: dict[str, Any], port: int, browser: bool) -> None:
     """Serve until interrupted. Voilà prints the address, with the token."""
+    if not 1 <= port <= 65535:
+        raise InputError(f"--port takes a number from 1 up to 65535, not {port}.")
     from voila.app import Voila
 
     class Server(Voila):  # type: ignore[misc]

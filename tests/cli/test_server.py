@@ -4,6 +4,7 @@ import signal
 import socket
 import subprocess
 import sys
+from contextlib import contextmanager
 from urllib.error import HTTPError
 from urllib.request import ProxyHandler, Request, build_opener
 
@@ -22,14 +23,20 @@ NAME = "it's \"odd\" {1} $HOME');\\ .csv"
 
 @pytest.fixture(scope="module")
 def served(tmp_path_factory):
-    """The process of `relviz explore`, and the address and token that it sends a browser to."""
     folder = tmp_path_factory.mktemp("explore")
     relviz.datasets.load("southern_women").to_frame().to_csv(folder / NAME)
+    with serving(folder, "explore", NAME) as server:
+        yield server
+
+
+@contextmanager
+def serving(folder, *arguments):
+    """The command's process, and the address and token that it sends a browser to."""
     with socket.create_server(("127.0.0.1", 0)) as free:
         port = free.getsockname()[1]
     (browser := folder / "browser").write_text('#!/bin/sh\ncp "${1#file://}" opened.html\n')
     browser.chmod(0o700)
-    command = [sys.executable, "-m", "relviz", "explore", NAME, f"--port={port}"]
+    command = [sys.executable, "-m", "relviz", *arguments, f"--port={port}"]
     # An empty token in the environment would otherwise switch the token off.
     environment = os.environ | {"BROWSER": str(browser), "JUPYTER_TOKEN": ""}
     with (log := folder / "log").open("w") as stream:
@@ -77,3 +84,14 @@ def test_the_page_shows_the_file(served, page):  # noqa: F811
     _, address, token = served
     page.goto(f"{address}/?token={token}", timeout=hosts.PATIENCE * 1000)
     page.locator(".rv").get_by_text("18 × 14").first.wait_for(timeout=hosts.PATIENCE * 1000)
+
+
+@pytest.mark.browser
+def test_the_demo_explores_and_plays_the_chosen_example(tmp_path, page):  # noqa: F811
+    with serving(tmp_path, "demo") as (_, address, token):
+        page.goto(f"{address}/?token={token}", timeout=hosts.PATIENCE * 1000)
+        page.locator(".rv").get_by_text("101 × 21").first.wait_for(timeout=hosts.PATIENCE * 1000)
+        page.get_by_label("Example").first.select_option("southern_women")
+        page.locator(".rv").get_by_text("18 × 14").first.wait_for()
+        page.get_by_role("tab", name="Step by step").click()
+        page.get_by_role("button", name="Play").first.wait_for()
