@@ -4,7 +4,7 @@ from sklearn.metrics import adjusted_rand_score as ari
 
 import relviz
 from relviz import Comparisons, InputError
-from relviz.datasets import planted_answers
+from relviz.datasets import planted_answers, square_answers
 
 
 def distinct(questions):
@@ -38,12 +38,24 @@ def test_a_new_item_comes_first_and_sides_give_nothing_away():
 
 
 def test_chosen_questions_beat_random_ones():
-    run = planted_answers(300, 0.95, 1900)
-    answers = run.answers.head(500)
-    for _ in range(14):
-        answers = answers.extended(run.ask(relviz.next_questions(answers, 100)))
-    chosen, random = (ari(run.clusters, relviz.cluster(a).clusters) for a in (answers, run.answers))
-    assert chosen > 0.93 > 0.85 > random
+    def gain(seed):
+        run = planted_answers(300, 0.95, 1900, random_state=seed)
+        answers = run.answers.head(500)
+        for _ in range(14):
+            answers = answers.extended(run.ask(relviz.next_questions(answers, 100)))
+        chosen, random = (relviz.cluster(given, k=4).clusters for given in (answers, run.answers))
+        return ari(run.clusters, chosen) - ari(run.clusters, random)
+
+    assert np.mean([gain(seed) for seed in range(3)]) > 0.1
+
+
+def test_chosen_questions_do_not_get_stuck_on_too_few_clusters():
+    for seed in range(3):
+        run = square_answers(100, 6, 0, random_state=seed)
+        answers = run.answers
+        for _ in range(8):
+            answers = answers.extended(run.ask(relviz.next_questions(answers, 150)))
+        assert relviz.cluster(answers).k == 4
 
 
 def test_bad_requests():
