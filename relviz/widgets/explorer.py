@@ -263,7 +263,9 @@ class Explorer(MethodView):
         self._version += relation is not before or not _same_clusters(self._current.result, result)
         self._stage = stage
         if relation is not before:
-            if before is not None and relation.rows is not before.rows:
+            if before is not None and (
+                relation.rows is not before.rows or relation.columns is not before.columns
+            ):
                 self._adopt(selected_rows=[], selected_columns=[])
             self._cells = scene.cells(relation) | {"version": self._version}
             self._strips = self._strips_of(relation)

@@ -27,8 +27,11 @@ class Source:
     trail: tuple[str, ...] = ()  # its title, after those of the tables that it is part of
     parent: Stage | None = None  # what was drilled into
     flips: tuple[str, ...] = ()
+    unaligned: Source | None = None  # as it was before a method lined up its two sides
 
     def solved(self, method: str, settings: Mapping[str, Any]) -> Stage:
+        if self.unaligned:
+            return self.unaligned.solved(method, settings)
         result = decompose(self.relation, method, **settings)
         defaults = METHODS[method].settings({})
         words = [
@@ -38,7 +41,14 @@ class Source:
         ]
         call = ", ".join(["relation", f"method={method!r}", *words])
         lines = (*self.code, f"result = relviz.decompose({call})")
-        return Stage(self, replace(result, edits=self.flips) if self.flips else result, lines)
+        source, found = self, result.relation
+        # The picture, selections and flips go by position, so they need the result's own table.
+        if not (
+            found.rows.equals(self.relation.rows) and found.columns.equals(self.relation.columns)
+        ):
+            code = (*lines, "relation = result.relation")
+            source = replace(self, relation=found, code=code, unaligned=self)
+        return Stage(source, replace(result, edits=self.flips) if self.flips else result, lines)
 
 
 @dataclass(frozen=True)
@@ -91,11 +101,16 @@ class Stage:
         cell = f"{row}, {column})  # {result.edits[-1]}"
         source = replace(
             self.source,
-            relation=result.relation,
+            relation=edits.flipped(self.source.relation, row, column),
             code=(*self.source.code, f"relation = edits.flipped(relation, {cell}"),
             flips=(*self.source.flips, result.edits[-1]),
+            unaligned=None,
         )
         lines = self._continued(f"result = edits.toggle(result, {cell}")
+        # A method may have taken a network as a two-sided table, in which a link is two cells.
+        if self.source.relation.symmetric and not self.result.relation.symmetric and row != column:
+            result = edits.toggle(result, column, row)
+            lines = (*lines, f"result = edits.toggle(result, {column}, {row})")
         return Stage(source, result, lines, self.edited)
 
     def refined(self) -> Stage:

@@ -143,10 +143,8 @@ def test_the_code_reproduces_every_kind_of_step(table):
     ]
     for step in steps:
         step()
-        scope = {"data": table.set_axis(pd.date_range("2020", periods=18))}
-        exec(view.code, scope)
+        assert_reproduced(view, table.set_axis(pd.date_range("2020", periods=18)))
         assert view._error == ""
-        assert_same(scope["result"], view.result)
 
 
 def test_flipped_cells_outlast_a_new_search(table):
@@ -221,3 +219,40 @@ def test_closing_frees_threads_and_buffers(table):
         if thread.name == "relviz view":
             thread.join(60)
             assert not thread.is_alive()
+
+
+def assert_reproduced(view, data):
+    scope = {"data": data}
+    exec(view.code, scope)
+    assert_same(scope["result"], view.result)
+    assert scope["result"].relation.homogeneous == view.result.relation.homogeneous
+
+
+@pytest.mark.parametrize("columns", ["cab", "bce"])
+def test_the_picture_follows_a_method_that_lines_up_the_two_sides(columns):
+    frame = pd.DataFrame(np.tri(3, dtype=int), list("abc"), list(columns))
+    data = relviz.Relation(frame, homogeneous=False)
+    view = explore(data, selected_columns=["c"])
+    for view.method in ("strong", "blocks", "strong"):
+        shown = view.result.relation
+        assert shown.homogeneous == (view.method == "strong")
+        assert view._cells["names"] == [list(shown.rows), list(shown.columns)]
+        assert view._cells["ones"]["columns"].tolist() == shown.matrix.indices.tolist()
+        assert list(shown.columns[view._columns]) == view.selected_columns
+        assert_reproduced(view, data)
+    ask(view, "flip", row=0, column=1)
+    assert (view.result.relation.matrix != shown.matrix).nonzero() == ([0], [1])
+    assert_reproduced(view, data)
+
+
+@pytest.mark.parametrize("edited", [False, True])
+def test_a_network_stays_one_when_flipped_under_a_two_sided_method(edited):
+    data = relviz.Relation(np.kron(np.eye(2), np.ones((3, 3))), homogeneous=True)
+    view = explore(data, "difunctional")
+    if edited:
+        edit(view, "rename", 0, 0, "mine")
+    ask(view, "flip", row=0, column=5)
+    for view.method in ("difunctional", "blocks"):
+        assert view.result.relation.matrix.nnz == data.matrix.nnz + 2
+        assert_reproduced(view, data)
+    assert view.result.relation.symmetric
