@@ -159,7 +159,7 @@ def pass_messages(
                 cavities[own, c] *= scale
             # Every member of a comparison sees the same margin once the messages have settled.
             margins[own // index(3) if width == 3 else own // index(4)] = (scale - 1) * (1 / g)
-            norms *= norm
+            norms *= float(norm)
             if (starts[item + 1] - at) & 63 == 1:
                 item_terms += np.log(norms)
                 norms = 1.0
