@@ -15,6 +15,7 @@ from relviz.core.answer_tables import recognise
 from relviz.core.bundled import bundled
 from relviz.core.errors import InputError, one_of
 from relviz.core.methods import find_method
+from relviz.core.settings import overridden, stored_in
 from relviz.io.exporting import FORMATS
 from relviz.io.sheets import first_row
 from relviz.relations.methods import METHODS as RELATION_METHODS
@@ -33,8 +34,9 @@ def decompose(file: str, outputs: list[str], **given: Any) -> None:
     _say(relation.summary())
     if saved and not given:
         return _report(source, outputs)
-    settings = {"method": source.method, **source.settings} if saved else relation.settings
-    return _report(relviz.decompose(relation, **_over(settings, given)), outputs)
+    stored = stored_in(source) if saved else relation.settings
+    method, settings = overridden(RELATION_METHODS, stored, given.pop("method", None), given)
+    return _report(relviz.decompose(relation, method, **settings), outputs)
 
 
 def cluster(file: str, outputs: list[str], **given: Any) -> None:
@@ -45,8 +47,11 @@ def cluster(file: str, outputs: list[str], **given: Any) -> None:
     if not isinstance(source, relviz.Clustering):
         source = relviz.cluster(source, **given)
     elif given:
-        settings = {"method": source.method, **source.settings}
-        source = relviz.cluster(source.comparisons, **_over(settings, given))
+        if source.from_adjacency:
+            raise InputError(f"{file} has no answers to cluster again. Give it without options.")
+        stored = stored_in(source)
+        method, settings = overridden(COMPARISON_METHODS, stored, given.pop("method", None), given)
+        source = relviz.cluster(source.comparisons, method, **settings)
     _report(source, outputs)
 
 
@@ -117,12 +122,6 @@ def _open(file: str, reading: dict[str, Any], comparisons: bool) -> Any:
 
 def _split_off(given: dict[str, Any], names: dict[str, Any]) -> dict[str, Any]:
     return {name: given.pop(name) for name in names if name in given}
-
-
-def _over(settings: Any, given: dict[str, Any]) -> dict[str, Any]:
-    """The given options on top of stored settings, unless those are for another method."""
-    same = given.get("method", settings.get("method")) == settings.get("method")
-    return {**settings, **given} if same else given
 
 
 def _check_outputs(file: str, outputs: list[str]) -> None:

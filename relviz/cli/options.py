@@ -15,6 +15,7 @@ from typing import Any
 from relviz import __version__
 from relviz.comparisons.methods import METHODS as COMPARISON_METHODS
 from relviz.core.methods import Method, Parameter
+from relviz.core.settings import default_method
 from relviz.io.exporting import FORMATS
 from relviz.relations.methods import METHODS as RELATION_METHODS
 
@@ -174,7 +175,7 @@ def _add_reading(parser: ArgumentParser, options: dict[str, dict[str, Any]]) -> 
 
 def _add_methods(parser: ArgumentParser, methods: Mapping[str, Method]) -> None:
     group = parser.add_argument_group("method")
-    group.add_argument("--method", help=f"See below. The default is {next(iter(methods))}.")
+    group.add_argument("--method", help=f"See below. The default is {default_method(methods)}.")
     uses: dict[str, list[tuple[str, Parameter]]] = {}
     for method in methods.values():
         for parameter in method.parameters:

@@ -13,6 +13,7 @@ from relviz.core.decomposition import Decomposition
 from relviz.core.errors import InputError
 from relviz.core.intake.sources import aligned
 from relviz.core.relation import Relation
+from relviz.core.settings import default_method, settings_shown
 from relviz.io import scene
 from relviz.relations.methods import METHODS
 from relviz.widgets import curves, opening
@@ -87,13 +88,13 @@ class Explorer(MethodView):
         self._asked = method, options
         stage = None if data is None else opening.first_stage(data, method, homogeneous, options)
         if stage:
-            method, options = opening.settings_shown(stage.result)
+            method, options = settings_shown(METHODS, stage.result)
             traits.setdefault("detail", stage.detail)
         else:
             traits["_datasets"] = opening.examples()
         later = {f"selected_{side}": traits.pop(f"selected_{side}", []) for side in edits.SIDES}
         self._stage = stage and stage.at_detail(traits["detail"])
-        super().__init__(METHODS, method or "blocks", options, **traits)
+        super().__init__(METHODS, method or default_method(METHODS), options, **traits)
         if self._stage:
             self._show(self._stage, fresh=True)
         for name, value in later.items():
@@ -250,7 +251,7 @@ class Explorer(MethodView):
         self._restore(stage)
 
     def _restore(self, stage: Stage) -> None:
-        method, settings = opening.settings_shown(stage.result)
+        method, settings = settings_shown(METHODS, stage.result)
         self._adopt(method=method, detail=stage.detail, **settings)
         self._show(stage)
 

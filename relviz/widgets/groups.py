@@ -13,9 +13,9 @@ from relviz.core.clustering import Clustering
 from relviz.core.comparisons import Comparisons
 from relviz.core.errors import InputError
 from relviz.core.methods import Parameter
+from relviz.core.settings import as_keywords, overridden, settings_shown, stored_in
 from relviz.io import groups_scene
 from relviz.widgets.base import Awaited, action, exported, sent
-from relviz.widgets.opening import settings_shown
 from relviz.widgets.parameters import MethodView
 from relviz.widgets.selection import as_names, places_of
 
@@ -56,16 +56,20 @@ class GroupsExplorer(MethodView):
         traits = {name: options.pop(name) for name in list(options) if name in self.trait_names()}
         used = self._count.check(traits.pop("answers_used", total))
         if given is None or method or options or used < total:
-            if given is not None and method in (None, given.method):
-                method, own = settings_shown(given, METHODS)
-                options = own | options
             if given is not None and given.from_adjacency:
                 raise InputError("That result has no answers to cluster again. Give it alone.")
-            given = cluster(self._answers.head(used), method or "likelihood", **options)
+            stored = {} if given is None else stored_in(given)
+            method, options = overridden(METHODS, stored, method, options)
+            given = cluster(self._answers.head(used), method, **options)
         self._shown = given
-        shown = settings_shown(given, METHODS)
+        shown = settings_shown(METHODS, given)
         super().__init__(METHODS, *shown, answers_used=used, _total=total, **traits)
         self._show(given)
+
+    @property
+    def code(self) -> str:
+        """Python that reproduces `result`."""
+        return self._code(self.result)
 
     @property
     def selected_rows(self) -> Any:
@@ -131,11 +135,12 @@ class GroupsExplorer(MethodView):
 
     def _code(self, result: Clustering) -> str:
         """Python that reproduces a result from `answers`."""
-        method, settings = settings_shown(result, METHODS)
-        usual, used = METHODS[method].settings({}), len(result.comparisons)
-        changed = "".join(f", {name}={v!r}" for name, v in settings.items() if v != usual[name])
+        if result.method not in METHODS:
+            return "groups = data  # what explore() was given"
+        method, settings = settings_shown(METHODS, result)
+        used = len(result.comparisons)
         answers = "answers" if used == len(self._answers) else f"answers.head({used})"
-        return f"groups = relviz.cluster({answers}, method={method!r}{changed})"
+        return f"groups = relviz.cluster({answers}, {as_keywords(METHODS[method], settings)})"
 
     def _picture(self) -> bytes:
         from relviz.plots.figures import picture

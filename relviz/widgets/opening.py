@@ -1,7 +1,6 @@
 """What the explorer opens with: which table, under which method and settings."""
 
 import os
-from collections.abc import Mapping
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -9,8 +8,8 @@ from typing import Any
 from relviz import datasets
 from relviz.api import as_relation
 from relviz.core.decomposition import Decomposition
-from relviz.core.methods import Method
 from relviz.core.relation import Relation
+from relviz.core.settings import Choice, default_method, overridden, stored_in
 from relviz.io.reading import read
 from relviz.relations.methods import METHODS
 from relviz.widgets.stage import Source, Stage
@@ -24,8 +23,7 @@ def first_stage(
     if isinstance(data, Decomposition):
         if not (method or settings or flag):
             return Stage.given(data)
-        if method in (None, data.method):
-            method, settings = settings_shown(data)[0], settings_shown(data)[1] | settings
+        method, settings = overridden(METHODS, stored_in(data), method, settings)
         data, code = data.relation, f"relation = relviz.Relation(data.relation{flag})"
     elif isinstance(data, str | os.PathLike):
         code = f"relation = relviz.read({os.fspath(data)!r}{flag})"
@@ -33,25 +31,12 @@ def first_stage(
     return Source(relation, (code,)).solved(*settings_meant(relation, method, settings))
 
 
-def settings_meant(
-    relation: Relation, method: str | None, settings: dict[str, Any]
-) -> tuple[str, dict[str, Any]]:
-    """A bundled set opens as its source has it, unless another method is asked for."""
-    own = dict(relation.settings)
-    own_method = own.pop("method", "blocks")
-    if method is None and not settings.keys() <= METHODS[own_method].settings({}).keys():
-        method = "blocks"
-    return (
-        (own_method, own | settings) if method in (None, own_method) else (method or "", settings)
-    )
-
-
-def settings_shown(
-    result: Any, table: Mapping[str, Method] = METHODS
-) -> tuple[str, dict[str, Any]]:
-    """What the controls show for a result, which may come from no method of the table."""
-    method = table.get(result.method, next(iter(table.values())))
-    return method.name, {p.name: result.settings.get(p.name, p.default) for p in method.parameters}
+def settings_meant(relation: Relation, method: str | None, settings: dict[str, Any]) -> Choice:
+    """A bundled set opens as its source has it, unless the settings are for another method."""
+    own, _ = overridden(METHODS, relation.settings, None, {})
+    if method is None and not settings.keys() <= METHODS[own].settings({}).keys():
+        method = default_method(METHODS)
+    return overridden(METHODS, relation.settings, method, settings)
 
 
 def examples() -> list[dict[str, str]]:

@@ -14,6 +14,7 @@ from relviz.core.decomposition import Decomposition
 from relviz.core.errors import InputError, one_of
 from relviz.core.methods import Method
 from relviz.core.progress import progress_shown
+from relviz.core.settings import overridden, stored_in
 from relviz.relations.methods import METHODS as RELATION_METHODS
 from relviz.widgets.base import Awaited, sent
 from relviz.widgets.parameters import MethodView
@@ -28,20 +29,20 @@ def steps(
     `data` is anything that `decompose` takes, a `Comparisons`, or a result of either. A result and
     a bundled figure bring their settings. `options` are the method's parameters and other traits.
     """
-    own: dict[str, Any] = {}
+    own: Mapping[str, Any] = {}
     if isinstance(data, Decomposition | Clustering):
-        own = {"method": data.method, **data.settings}
+        own = stored_in(data)
         data = data.comparisons if isinstance(data, Clustering) else data.relation
     if not isinstance(data, Comparisons):
         data = as_relation(data, homogeneous)
-        own = own or dict(data.settings)
+        own = own or data.settings
     every = COMPARISON_METHODS if isinstance(data, Comparisons) else RELATION_METHODS
     table = {name: entry for name, entry in every.items() if entry.stepper}
-    own_method = own.pop("method", None)
-    method = method or (own_method if own_method in table else next(iter(table)))
+    own = own if own.get("method") in table else {}
+    method, options = overridden(table, own, method, options)
     if method not in table:
         raise InputError(f"There is no method {method!r} with steps. {one_of(method, table)}")
-    return Player(data, table, method, **(own if method == own_method else {}) | options)
+    return Player(data, table, method, **options)
 
 
 class Player(MethodView):

@@ -10,6 +10,7 @@ from relviz.api import decompose
 from relviz.core import edits
 from relviz.core.decomposition import Decomposition
 from relviz.core.relation import Relation
+from relviz.core.settings import as_keywords
 from relviz.relations.methods import METHODS
 
 _IMPORTS = {
@@ -33,14 +34,8 @@ class Source:
         if self.unaligned:
             return self.unaligned.solved(method, settings)
         result = decompose(self.relation, method, **settings)
-        defaults = METHODS[method].settings({})
-        words = [
-            f"{name}={name if callable(value) else repr(value)}"
-            for name, value in result.settings.items()
-            if value != defaults[name]
-        ]
-        call = ", ".join(["relation", f"method={method!r}", *words])
-        lines = (*self.code, f"result = relviz.decompose({call})")
+        keywords = as_keywords(METHODS[method], result.settings)
+        lines = (*self.code, f"result = relviz.decompose(relation, {keywords})")
         source, found = self, result.relation
         # The picture, selections and flips go by position, so they need the result's own table.
         if not (

@@ -49,6 +49,16 @@ def test_a_bundled_set_has_its_own_settings(run):
     assert run("decompose figure6 --method blocks")[0] == 0
 
 
+def test_a_saved_result_of_no_method_is_solved_again_or_refused(run):
+    found = relviz.decompose("women.csv")
+    relviz.Decomposition(found.relation, found.labels).save("given.relviz")
+    assert relviz.decompose("women.csv", k=3).summary() in run("decompose given.relviz -k 3")[1]
+    relviz.cluster_adjacency(np.kron(np.eye(2), np.ones((3, 3))), k=2).save("known.relviz")
+    assert run("cluster known.relviz")[0] == 0
+    for options in ("-k 3", "--method likelihood"):
+        assert "no answers to cluster again" in run(f"cluster known.relviz {options}")[2]
+
+
 def test_a_matrix_takes_its_names_from_files(run):
     Path("a.mtx").write_text("%%MatrixMarket matrix coordinate pattern general\n2 1 1\n1 1\n")
     Path("rows.txt").write_text("ann\r\n007\r\n\r\n")

@@ -16,7 +16,8 @@ def test_the_result_follows_the_traits_and_the_code_reproduces_it(answers):
     view.k, view.answers_used = 3, 500
     assert (view.result.k, len(view.result.comparisons)) == (3, 500)
     names = {"relviz": relviz, "answers": answers}
-    exec(view._scene["code"], names)
+    assert view.code == view._scene["code"]
+    exec(view.code, names)
     assert names["groups"].clusters.equals(view.result.clusters)
     view.answers_used = 0
     assert view.result.k == 0
@@ -46,6 +47,8 @@ def test_a_known_adjacency_can_be_looked_at():
     groups = relviz.cluster_adjacency(np.kron(np.eye(2), np.full((3, 3), 5)), k=2)
     view = relviz.explore(groups)
     assert view._cells["unit"] == 5 and len(view._cells["ones"]["columns"]) == 18
+    exec(view.code, names := {"data": groups})
+    assert names["groups"] is groups
 
 
 @pytest.mark.parametrize("kind", ["triplets", "quadruplets", "odd-one-out", "most-central"])
