@@ -136,6 +136,8 @@ class Relation:
         if isinstance(data, set | frozenset):
             data = sorted(data, key=str)
         frame = sources.frame_of(list(data) if isinstance(data, Iterator | Set) else data)
+        if isinstance(data, pd.Series):
+            frame = frame.reset_index(allow_duplicates=True)
         draft = pairs.from_pairs(frame, Rules(threshold, missing), row, column, weight)
         alignment.settle_pairs(draft, HOMOGENEOUS.check(homogeneous), symmetric=symmetric)
         return cls(draft, annotations=annotations)

@@ -138,6 +138,8 @@ def _from_grid(grid: Grid, layout: str | None, options: layouts.Options) -> Draf
 
 def _from_frame(frame: pd.DataFrame, layout: str | None, options: layouts.Options) -> Draft:
     """Typed columns, in which baskets are a column of lists, perhaps after one of names."""
+    if layout in (None, "pairs") and not sources.describes_table(**options.table):
+        frame = sources.with_pairs_in_columns(frame, options.rules)
     last = frame.iloc[:, -1].dropna() if frame.size else frame
     if len(last) and frame.shape[1] <= 2 and pd.api.types.is_list_like(last.iloc[0]):
         named = frame.set_index(frame.columns[0]) if frame.shape[1] == 2 else frame

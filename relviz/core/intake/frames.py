@@ -13,7 +13,7 @@ from relviz.core.errors import InputError, one_of
 from relviz.core.intake.cells import Rules, from_dense, from_sparse
 from relviz.core.intake.draft import Draft, as_names
 from relviz.core.intake.limits import check_shape
-from relviz.core.intake.totals import TOTAL, find_totals
+from relviz.core.intake.totals import TOTAL, find_totals, has_margins
 from relviz.core.intake.words import (
     Kind,
     Parsed,
@@ -69,6 +69,7 @@ def from_table(
     categorical: Any = False,
 ) -> Draft:
     """`index` is the column of names, None to look for one, or False if there is none."""
+    frame = _without_padding(frame)
     check_shape(*frame.shape)
     notes = []
     labels = _positions(frame, annotations, "annotations") if lists_columns(annotations) else []
@@ -97,11 +98,11 @@ def from_table(
 
     rows = as_names(frame.index)
     if naming:
-        rows = as_names(
-            pd.MultiIndex.from_frame(frame.iloc[:, naming])
-            if naming[1:]
-            else frame.iloc[:, naming[0]]
-        )
+        names = frame.iloc[:, naming]
+        if naming[1:]:
+            rows = as_names(pd.MultiIndex.from_frame(names))
+        elif not _is_empty(names.iloc[:, 0]):
+            rows = as_names(names.iloc[:, 0])
         rows = rows.rename(None) if _is_unnamed(rows.name) or not has_header(frame) else rows
     side = frame.iloc[:, labels].infer_objects()
     if naming or labels:
@@ -122,6 +123,7 @@ def from_table(
         if not (keep_rows.all() and keep_columns.all()):
             frame, side = frame.iloc[keep_rows, keep_columns], side.iloc[keep_rows]
             cells = parse(frame)
+        _clear_labelled_diagonal(cells, notes)
         _refuse_text(cells, frame)
         draft = from_dense(cells, rules)
     draft.rows, draft.columns = frame.index, as_names(frame.columns)
@@ -142,13 +144,40 @@ def _positions(frame: pd.DataFrame, wanted: Any, option: str) -> list[int]:
 
 
 def _is_unnamed(header: Any) -> bool:
-    return isinstance(header, str) and bool(re.fullmatch(r"|Unnamed: 0", header))
+    return isinstance(header, str) and bool(re.fullmatch(r"|Unnamed: \d+", header))
+
+
+def _is_empty(cells: pd.Series) -> bool:
+    return bool((cells.isna() | cells.isin([""])).all())
+
+
+def _without_padding(frame: pd.DataFrame) -> pd.DataFrame:
+    """Without the empty and nameless last columns and rows that pandas reads from a sheet."""
+    height, width = frame.shape
+    if not frame.size:
+        return frame
+    while width > 1 and _is_unnamed(frame.columns[width - 1]):
+        if not frame.iloc[:, width - 1].isna().all():
+            break
+        width -= 1
+    if has_row_names(frame):
+        nameless = as_names(frame.index).isna()
+    else:
+        first = frame.iloc[:, 0]
+        nameless = first.isna().to_numpy()
+        if not (nameless[-1] and is_text(first)):
+            return frame.iloc[:, :width]
+    if nameless[-1] and (used := np.flatnonzero(~nameless | frame.notna().any(axis=1))).size:
+        height = used[-1] + 1
+    return frame.iloc[:height, :width]
 
 
 def _role_of_first(frame: pd.DataFrame) -> str | None:
     """Whether the first column holds "names" or "classes", and not cells."""
     column, header = frame.iloc[:, 0], frame.columns[0]
     if _is_unnamed(header) or str(header).lower() in ("name", "id"):
+        return "names"
+    if names_things(header) and _is_empty(column):
         return "names"
     if is_text(column):
         distinct = column.astype(str).nunique()
@@ -181,11 +210,9 @@ def _are_names(frame: pd.DataFrame, numbers: Floats) -> bool:
     if (numbers <= 0).any() and not is_run(numbers):
         return False
     # Distinct whole numbers are names if they count upward, or if no other cell is like them.
-    upward = (is_run(numbers) and len(numbers) > 3) or (
-        len(numbers) > 7 and (np.diff(numbers) > 0).all()
-    )
-    apart = len(numbers) > 7 and np.nanmin(numbers) > np.nanmax(cells, initial=1)
-    return bool(upward or apart or (is_binary(cells) and frame.shape[1] > 2 - has_header(frame)))
+    upward, apart = (np.diff(numbers) > 0).all(), np.nanmin(numbers) > np.nanmax(cells, initial=1)
+    enough = 4 if is_run(numbers) or (upward and apart) else 8 if upward or apart else np.inf
+    return len(numbers) >= enough or (is_binary(cells) and frame.shape[1] > 2 - has_header(frame))
 
 
 def _expand(frame: pd.DataFrame, chosen: list[int] | None) -> pd.DataFrame:
@@ -231,11 +258,32 @@ def _without_totals(cells: Parsed, frame: pd.DataFrame, notes: list[str]) -> tup
     """Flags for the rows and the columns to keep."""
     rows = ~find_totals(cells.numbers, frame.index)
     columns = ~find_totals((cells.numbers if rows.all() else cells.numbers[rows]).T, frame.columns)
+    if has_margins(cells.numbers, frame.index, frame.columns):
+        rows[-1] = columns[-1] = False
     for side, names, keep in (("row", frame.index, rows), ("column", frame.columns, columns)):
         notes += [f"The {side} {name!r} holds totals, and is left out." for name in names[~keep]]
         if len(names) > 1 and keep[-1] and TOTAL.fullmatch(str(names[-1])):
             notes.append(f"The {side} {names[-1]!r} does not add up, so it is kept as data.")
     return rows, columns
+
+
+def _clear_labelled_diagonal(cells: Parsed, notes: list[str]) -> None:
+    """A design structure matrix has each item's name or number on its diagonal, or a filler."""
+    numbers, kinds = cells
+    if kinds is None or not 2 < len(numbers) == numbers.shape[1]:
+        return
+    own, others = kinds.diagonal(), ~np.eye(len(numbers), dtype=bool)
+    filler = (own == Kind.NUMBER).all() and (numbers.diagonal() > 0).all()
+    crosses = kinds[others & (numbers > 0)] == Kind.CROSS
+    if (
+        (own == Kind.TEXT).mean() > 0.5
+        or (filler and crosses.all() and 0 < len(crosses) < others.sum())
+        or (len(own) > 4 and is_run(numbers.diagonal()) and is_binary(numbers[others]))
+    ) and not (kinds[others] == Kind.TEXT).any():
+        has_no = (numbers[others] == 0).any()
+        np.fill_diagonal(numbers, 0 if has_no else np.nan)
+        np.fill_diagonal(kinds, Kind.NUMBER if has_no else Kind.BLANK)
+        notes.append("The diagonal holds labels, which count as no.")
 
 
 def _refuse_text(cells: Parsed, frame: pd.DataFrame) -> None:
@@ -245,9 +293,16 @@ def _refuse_text(cells: Parsed, frame: pd.DataFrame) -> None:
     def first(flags: Any, shown: Callable[[Any], str] = repr) -> str:
         row, column = np.unravel_index(flags.argmax(), flags.shape)
         row_name, column_name = frame.index[[row]].tolist() + frame.columns[[column]].tolist()
-        return f"row {row_name!r}, column {column_name!r} holds {shown(frame.iat[row, column])}"
+        (cell,) = frame.iloc[[row], column].tolist()
+        return f"row {row_name!r}, column {column_name!r} holds {shown(cell)}"
 
     if (text := cells.kinds == Kind.TEXT).any():
+        column = text.argmax() % text.shape[1]
+        if 10 * text[:, column].sum() <= len(text):  # a remark, and not a column of text
+            raise InputError(
+                f"The cell in {first(text, complaint)}. Correct it, or write ? if nobody knows. "
+                "If that column describes the rows, name it in annotations=."
+            )
         raise InputError(
             f"The cell in {first(text, complaint)}. Use index= if that column names the rows, "
             "annotations= if it describes them, or categorical=True for a column per value. "
@@ -257,5 +312,5 @@ def _refuse_text(cells: Parsed, frame: pd.DataFrame) -> None:
     if crosses.any() and (others := (cells.numbers > 0) & ~crosses).any():
         raise InputError(
             f"The cell in {first(crosses)} and the one in {first(others)}, so the cross could "
-            "mean yes or no. Use one mark for yes."
+            "mean yes or no. Use one mark for yes, or annotations= if a column describes the rows."
         )

@@ -44,7 +44,7 @@ def looks_like_pairs(frame: pd.DataFrame, rules: Rules) -> bool | None:
         return False
     frame = frame.iloc[:: len(frame) // _SAMPLE + 1]
     first, second = frame.iloc[:, 0], frame.iloc[:, 1]
-    if width > 3 and first.is_unique:
+    if width > 3 and first.is_unique and not names_endpoints(*frame.columns[:2]):
         return False
     plain = width == 2 or (width == 3 and not is_text(frame.iloc[:, 2]))
     named_rows = is_text(first)
@@ -75,6 +75,22 @@ def looks_like_pairs(frame: pd.DataFrame, rules: Rules) -> bool | None:
         return (plain and bool(numbers.all())) or None
     few_values = len(np.unique(numbers)) <= 11
     return False if few_values and (rules.threshold is not None or not has_header(frame)) else None
+
+
+def inner_separator(frame: pd.DataFrame) -> str | None:
+    """What parts the items, where each row has a name and then one cell with a list in it."""
+    frame = frame.iloc[:: len(frame) // _SAMPLE + 1]
+    if frame.shape[1] != 2 or not len(frame) or not frame.iloc[:, 0].is_unique:
+        return None
+    cells = [cell for cell in frame.iloc[:, 1].tolist() if isinstance(cell, str)]
+    for separator in ",;|":
+        marks = [cell.count(separator) for cell in cells]
+        if np.count_nonzero(marks) > 0.3 * len(frame) and len(set(marks)) > 1:
+            # One comma may be part of a name, as in "Paris, Texas", unless the parts recur.
+            items = {item.strip() for cell in cells for item in cell.split(separator)}
+            if max(marks) > 1 or (len(items) < len(set(cells)) and is_text(np.array([*items]))):
+                return separator
+    return None
 
 
 def _are_letters(column: pd.Series) -> bool:

@@ -14,7 +14,7 @@ from relviz.core.intake.cells import Rules, from_sparse
 from relviz.core.intake.draft import Draft, as_names
 from relviz.core.intake.frames import as_frame, from_table, has_row_names, lists_columns
 from relviz.core.intake.limits import check_entries, check_shape
-from relviz.core.intake.pairs import from_graph, from_pairs, looks_like_pairs
+from relviz.core.intake.pairs import from_graph, from_pairs, inner_separator, looks_like_pairs
 from relviz.core.methods import Parameter
 
 _LAYOUT = Parameter("layout", "word", None, "How a frame is laid out.", words=("table", "pairs"))
@@ -32,6 +32,8 @@ def draft_of(
         refuse_table_options(table, "a graph")
         return from_graph(data, rules, homogeneous)
     frame = frame_of(data)
+    if layout != "table" and not describes_table(**table):
+        frame = with_pairs_in_columns(frame, rules)
     if (layout or layout_of(frame, rules, table)) == "table":
         return from_table(frame, rules, **table)
     refuse_table_options(table, "a list of pairs")
@@ -40,9 +42,25 @@ def draft_of(
     return draft
 
 
+def with_pairs_in_columns(frame: pd.DataFrame, rules: Rules) -> pd.DataFrame:
+    """Pairs out of the index, where `index_col=0` or `value_counts` has put them."""
+    index = frame.index
+    if None in index.names or index.nlevels + frame.shape[1] > 3:
+        return frame
+    flat = frame.reset_index(allow_duplicates=True)
+    return flat if not flat.iloc[:, 0].is_unique and looks_like_pairs(flat, rules) else frame
+
+
 def layout_of(frame: pd.DataFrame, rules: Rules, table: dict[str, Any]) -> str:
     if has_row_names(frame) or describes_table(**table):
         return "table"
+    if separator := inner_separator(frame):
+        first, second = frame.columns
+        raise InputError(
+            f"The column {second!r} seems to hold lists. For a column per item, pass "
+            f"data.set_index({first!r})[{second!r}].str.replace('{separator} ', {separator!r})"
+            f'.str.get_dummies({separator!r}). If each cell is one name, pass layout="pairs".'
+        )
     if (pairs := looks_like_pairs(frame, rules)) is None:
         raise InputError(
             f'These {frame.shape[1]} columns could be a table or pairs. Pass layout="table" or '
@@ -68,6 +86,8 @@ def frame_of(data: Any) -> pd.DataFrame:
     """A frame of any library, an array or nested lists, as a pandas frame."""
     if isinstance(data := as_frame(data), pd.DataFrame):
         return data
+    if isinstance(data, pd.Series) and data.index.nlevels == 2:
+        return data.to_frame()
     if isinstance(data, str | os.PathLike):
         raise InputError(f"To read a file, use relviz.read({str(data)!r}).")
     if isinstance(data, Mapping):

@@ -1,6 +1,7 @@
 """Finding the rows and columns that only add up the others."""
 
 import re
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -26,6 +27,8 @@ def find_totals(numbers: Floats, names: pd.Index) -> Flags:
     # Next to the last row may stand a second summary, such as a percentage.
     for at in sorted({0, len(names) - 2, len(names) - 1}, reverse=True):
         row, hinted = numbers[at], _PERHAPS_TOTAL.fullmatch(labels[at])
+        if not labels[at] and labels.count("") > 1:
+            continue
         if named[at] or not (hinted or (len(row) > 2 and not is_binary(row))):
             continue
         others = ~(named | totals)
@@ -39,6 +42,22 @@ def find_totals(numbers: Floats, names: pd.Index) -> Flags:
     return totals
 
 
+def has_margins(numbers: Floats, rows: pd.Index, columns: pd.Index) -> bool:
+    """Whether a table ends as a pivot table does, whose margins may be means or maxima too."""
+    if min(numbers.shape) < 2 or (name := _label(rows[-1])) != _label(columns[-1]):
+        return False
+    if not (TOTAL.fullmatch(name) or name == "All"):
+        return False
+    yes = numbers > 0
+    return all(np.array_equal(side[-1], side[:-1].any(axis=0)) for side in (yes, yes.T))
+
+
+def _label(name: Any) -> str:
+    """The last part of a name with several levels, as in `("All", "")` or `("sales", "All")`."""
+    parts = name if isinstance(name, tuple) else (name,)
+    return next(filter(None, (str(part).strip() for part in reversed(parts))), "")
+
+
 def _add_up(rows: Floats, rest: Floats, or_count: bool) -> Flags:
     """Which of `rows` hold the sums of `rest`, or else perhaps how many of its cells are yes."""
     found = np.zeros(len(rows), dtype=bool)
@@ -46,8 +65,8 @@ def _add_up(rows: Floats, rest: Floats, or_count: bool) -> Flags:
         return found
     for sums in [np.nansum(rest, axis=0), (rest > 0).sum(axis=0)][: 1 + or_count]:
         agree = np.isclose(np.nan_to_num(rows), sums)
-        if rows.shape[1] > 4:  # the corner where two kinds of total meet need not agree
-            agree[:, -1] |= (rows > 1).any(axis=1)
+        # The corner where two kinds of total meet may be empty, and need not agree.
+        agree[:, -1] |= (rows > 1).any(axis=1) & ((rows.shape[1] > 4) | np.isnan(rows[:, -1]))
         found |= agree.all(axis=1)
     return found & (rows > 0).any(axis=1)
 

@@ -24,8 +24,8 @@ class Kind(IntEnum):
 _WORDS = {
     word: meaning
     for words, meaning in (
-        ("yes y true t ✓ ✔ ☑ ✅ √ • ● ■ * + wahr vrai ja oui sí", (1.0, Kind.NUMBER)),
-        ("no n false f ☐ ○ falsch faux nein non", (0.0, Kind.NUMBER)),
+        ("yes y true t ✓ ✔ ☑ ✅ √ • ● ■ * + wahr vrai ja oui sí checked", (1.0, Kind.NUMBER)),
+        ("no n false f ☐ ○ falsch faux nein non unchecked", (0.0, Kind.NUMBER)),
         ("x × ✗ ✘ ☒", (1.0, Kind.CROSS)),
         ("- – — − . · nan", (math.nan, Kind.BLANK)),
         ("? na n/a n.a. #n/a <na> null \\n unknown", (math.nan, Kind.UNKNOWN)),

@@ -82,6 +82,18 @@ class Grid:
         return np.asarray(np.maximum(last + 1 - self.starts[:-1], 0))
 
     @cached_property
+    def mentions(self) -> Ints:
+        """How often each code occurs. BLANK, which is last, counts as never."""
+        codes = self.codes[self.codes != BLANK] if self.has_blanks else self.codes
+        return np.bincount(codes, minlength=len(self.words) + 1)
+
+    @cached_property
+    def isolated(self) -> Flags:
+        """Which rows share no word with another."""
+        shared = self.row_of_cell[self.mentions[self.codes] > 1]
+        return np.asarray(np.bincount(shared, minlength=len(self)) == 0)
+
+    @cached_property
     def width(self) -> int:
         return int(self.reach.max(initial=0))
 
@@ -101,9 +113,8 @@ class Grid:
         return Parsed(numbers[places], None if kinds is None else kinds[places])
 
     def _spelt(self, codes: Ints) -> list[str]:
-        if not len(self.words):
-            return [""] * len(codes)
-        return list(self.words[codes].where(codes != BLANK, "").tolist())
+        words = pa.array(self.words.array).take(pa.array(codes, mask=codes == BLANK))
+        return [word or "" for word in words.to_pylist()]
 
     def between(self, start: int, stop: int | None = None) -> Self:
         start, stop, _ = slice(start, stop).indices(len(self))

@@ -17,11 +17,10 @@ from relviz.core.intake.words import (
 from relviz.io.readers.grid import BLANK, Grid
 
 
-def undecided(grid: Grid) -> InputError:
+def undecided(grid: Grid, readings: str = "a header or data") -> InputError:
     shown = ", ".join(grid.row(0)[:4])[:60]
     return InputError(
-        f"Line {grid.lines[0]} ({shown}) could be a header or data. "
-        "Pass header=True or header=False."
+        f"Line {grid.lines[0]} ({shown}) could be {readings}. Pass header=True or header=False."
     )
 
 
@@ -75,8 +74,8 @@ def heads_pairs(grid: Grid) -> bool | None:
     titles = [_is_title_of(name, column) for name, column in zip(top[:2], columns, strict=False)]
     if all(titles):
         return True
-    mentions, first = np.bincount(grid.codes + 1), grid.codes[:2]
-    if mentions[first + 1].max() > 1 + (first[0] == first[1]):
+    first = grid.codes[:2]
+    if grid.mentions[first].max() > 1 + (first[0] == first[1]):
         return False
     if any(titles):
         return True
@@ -86,18 +85,25 @@ def heads_pairs(grid: Grid) -> bool | None:
                 header_words(name) == header_words(n) for n in column
             )
     # A header occurs once. How often does a name in these columns?
-    once = mentions[grid.between(1).sample().square(grid.width)[:, :2] + 1] == 1
+    once = grid.mentions[grid.between(1).sample().square(grid.width)[:, :2]] == 1
     chance = ((once.sum(axis=0) + 1) / (len(once) + 2)).prod()
     return True if chance < 0.05 else None
 
 
-def heads_baskets(grid: Grid) -> bool:
-    """Only headers such as `Item 1, Item 2` or `order, items` can be told from a basket."""
+def heads_baskets(grid: Grid) -> bool | None:
+    """None where the line shares no item with the others, and hardly any basket is like that."""
     top, rest = [cell for cell in grid.row(0) if cell], grid.between(1).sample()
     items = rest.text(np.unique(rest.codes))
     if top == [str(number) for number in range(grid.width)]:  # as pandas writes a nameless frame
         return is_text(items)
-    return len(grid) > 1 and all(_is_title_of(name, items.tolist()) for name in top)
+    titles = [_is_title_of(name, items.tolist()) for name in top]
+    if len(grid) > 1 and all(titles):  # such as `Item 1, Item 2` or `order, items`
+        return True
+    if not grid.isolated[0] or not is_text(np.array(top, dtype=object)):
+        return False
+    if len(grid) > 2 and len(top) > 1 and (titles[0] or top[-1].endswith("?")):
+        return True
+    return None if grid.isolated.mean() < 0.2 else False
 
 
 def _is_title_of(name: str, column: list[str]) -> bool:

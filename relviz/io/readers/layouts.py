@@ -7,12 +7,19 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from relviz.core.arrays import Ints
 from relviz.core.errors import InputError
 from relviz.core.intake import alignment
 from relviz.core.intake.cells import Rules
 from relviz.core.intake.draft import Draft
 from relviz.core.intake.frames import from_table
-from relviz.core.intake.pairs import announces_pairs, from_entries, from_pairs, looks_like_pairs
+from relviz.core.intake.pairs import (
+    announces_pairs,
+    from_entries,
+    from_pairs,
+    inner_separator,
+    looks_like_pairs,
+)
 from relviz.core.intake.totals import TOTAL
 from relviz.core.intake.words import Kind, is_binary, is_run, is_text, meaning, names_things
 from relviz.core.wording import counted
@@ -109,14 +116,9 @@ def _are_sorted_items(sample: Grid) -> bool:
 
 
 def _inner_separator(sample: Grid) -> str | None:
-    """What parts the items, where each line has a name and then one cell with a list in it."""
-    if sample.width != 2 or not (frame := sample.frame(2))[0].is_unique:
+    if sample.width != 2:
         return None
-    for separator in ",;|":
-        marks = frame[1].str.count(re.escape(separator))
-        if (marks > 0).mean() > 0.3 and marks.max() > 1 and marks.nunique() > 1:
-            return separator
-    return None
+    return inner_separator(sample.frame(2)) or inner_separator(sample.between(1).frame(2))
 
 
 def _spread(grid: Grid, separator: str) -> Grid:
@@ -200,11 +202,8 @@ def read_pairs(grid: Grid, options: Options) -> Draft:
         _check_lengths(body.rows_where(long), width)
 
     codes = body.square(width)
-    if body.has_blanks and (nameless := codes[:, 0] == BLANK).mean() > 0.2:
-        raise InputError(
-            f"Line {body.lines[nameless.argmax()]} and many others begin with a blank. If a name "
-            "stands once for a group of lines, as in merged cells, repeat it on each."
-        )
+    if body.has_blanks:
+        _refuse_merged_names(codes[:, 0], body.lines)
     kind = pd.CategoricalDtype(body.words)
     columns = [pd.Categorical.from_codes(column, dtype=kind, validate=False) for column in codes.T]
     frame = pd.DataFrame(dict(enumerate(columns)), pd.Index(body.lines, name="line"), copy=False)
@@ -226,6 +225,15 @@ def read_pairs(grid: Grid, options: Options) -> Draft:
     return draft
 
 
+def _refuse_merged_names(first: Ints, lines: Ints) -> None:
+    nameless = first == BLANK
+    if nameless.mean() > 0.2 or (nameless.any() and np.bincount(first[~nameless]).max() == 1):
+        raise InputError(
+            f"Line {lines[nameless.argmax()]} begins with a blank. If a name stands once for a "
+            "group of lines, as in merged cells, repeat it on each."
+        )
+
+
 def _is_total(line: list[str], before: list[str]) -> bool:
     """Whether the last line says "Total", and has no name where the other lines have one."""
     second = (*line, "")[1]
@@ -235,17 +243,19 @@ def _is_total(line: list[str], before: list[str]) -> bool:
 
 def read_baskets(grid: Grid, options: Options) -> Draft:
     notes, index = [], options.table["index"]
-    inner = _inner_separator(grid.sample())
-    if headers.heads_baskets(grid) if options.header is None else options.header:
+    if inner := _inner_separator(grid.sample()):
+        grid, index = _spread(grid, inner), 0
+    headed = headers.heads_baskets(grid) if options.header is None else options.header
+    if headed is None:
+        raise headers.undecided(grid, "a title or a basket")
+    if headed:
         notes.append(f"Line {grid.lines[0]} is a header.")
         grid = _without_header(grid)
-    if inner:
-        grid, index = _spread(grid, inner), 0
     if not (index is None or index is False or index == 0):
         raise InputError(f"For baskets, index takes 0 (the first cell) or False, not {index!r}.")
     first = grid.codes[grid.starts[:-1]]
     rows: pd.Index = pd.RangeIndex(len(grid))
-    if _are_names(grid, first) if index is None else index is not False:
+    if _are_names(grid, first, bool(options.homogeneous)) if index is None else index is not False:
         notes.append("The first cell of each line is its name; index=False makes it an item.")
         rows = pd.Index(grid.text(first), dtype=str).str.removesuffix(":")
         grid = grid.cells_where(grid.column_of_cell > 0)
@@ -259,16 +269,20 @@ def read_baskets(grid: Grid, options: Options) -> Draft:
     return draft
 
 
-def _are_names(grid: Grid, first: Any) -> bool:
+def _are_names(grid: Grid, first: Any, homogeneous: bool) -> bool:
     """Whether each line begins with a word of its own, too regularly for that to be chance."""
-    if len(grid) < 2 or (np.bincount(grid.codes + 1)[first + 1] > 1).any():
+    if len(grid) < 2 or np.bincount(first + 1).max() > 1:
         return False
     heads = grid.text(first[:50]).tolist()
+    numbers = np.array([float(re.sub("[^0-9]", "", head) or "nan") for head in heads])
+    if homogeneous or (len(grid) >= 8 and is_run(numbers)):  # these names may be items too
+        return True
+    if (grid.mentions[first] > 1).any():
+        return False
     if all(head.endswith(":") for head in heads):
         return True
     if len(np.unique(grid.codes)) > 0.9 * grid.filled.sum():  # hardly any word is repeated
         return False
-    numbers = np.array([float(re.sub("[^0-9]", "", head) or "nan") for head in heads])
     return len(grid) >= 8 or (len(grid) > 2 and is_run(numbers))
 
 

@@ -22,7 +22,7 @@ def without_margins(grid: Grid, *, baskets: bool = False) -> Grid:
     body = grid.between(start, stop) if start < stop else grid
     only_body_padded = np.ptp(body.lengths) == 0 < np.ptp(grid.lengths)
     if baskets or start >= stop or (not only_body_padded and is_ragged(body)):
-        start, stop = _between_empty_lines(grid)
+        start, stop = _between_remarks(grid, *_between_empty_lines(grid))
     if (start, stop) == (0, len(grid)):
         return grid
     notes = [
@@ -34,23 +34,46 @@ def without_margins(grid: Grid, *, baskets: bool = False) -> Grid:
 
 
 def _between_empty_lines(grid: Grid) -> tuple[int, int]:
-    """Where baskets begin and end. Only an empty line sets a title or a footnote apart."""
+    """Where baskets begin and end, if an empty line sets a title or a footnote apart."""
     gaps = (np.flatnonzero(np.diff(grid.lines) > 1) + 1).tolist()
     if not gaps or len(gaps) > max(len(grid) / 3, 2):
         return 0, len(grid)
-    mentions = np.bincount(grid.codes + 1)
 
     def is_remark(at: int) -> bool:
-        cells = grid.codes[grid.starts[at] : grid.starts[at + 1]]
-        if (mentions[cells[cells != BLANK] + 1] > 1).any() or not is_text(grid.text(cells)):
-            return False
-        return bool(grid.filled[at] == 1) or _is_prose(grid, at)
+        return _is_own_text(grid, at) and (grid.filled[at] == 1 or _is_prose(grid, at))
 
     title, footnote = range(gaps[0]), range(gaps[-1], len(grid))
     start = gaps[0] if len(title) <= min(4, len(grid) / 2) and all(map(is_remark, title)) else 0
     if start < gaps[-1] and len(footnote) <= 4 and all(map(is_remark, footnote)):
         return start, gaps[-1] if _is_prose(grid, gaps[-1]) else len(grid)
     return start, len(grid)
+
+
+def _between_remarks(grid: Grid, start: int, stop: int) -> tuple[int, int]:
+    """Narrow baskets down further, by first and last lines that are written like no item."""
+    usual = ~grid.isolated
+    if usual.sum() < max(3, len(grid) / 2):
+        return start, stop
+    items = grid.text(np.unique(grid.rows_where(usual).sample().codes))
+    longest, has_colon = max(len(item.split()) for item in items), any(":" in i for i in items)
+
+    def is_remark(at: int) -> bool:
+        cells = grid.row(at)
+        return _is_own_text(grid, at) and (
+            all(meaning(item)[1] != Kind.TEXT for item in items)
+            or (":" in cells[0] and not has_colon)
+            or len(cells[0].split()) > longest + 1
+        )
+
+    while start < _MOST_TITLE_LINES and is_remark(start):
+        start += 1
+    while stop > len(grid) - _MOST_TITLE_LINES and is_remark(stop - 1):
+        stop -= 1
+    return start, stop
+
+
+def _is_own_text(grid: Grid, at: int) -> bool:
+    return bool(grid.isolated[at]) and is_text(np.array(grid.row(at), dtype=object))
 
 
 def is_ragged(grid: Grid) -> bool:
@@ -86,7 +109,7 @@ def _without_comments(grid: Grid) -> Grid:
     spaced = np.append(np.asarray(grid.words.str.match(r"([#%]+|//)(\s|$)|##|%%|```")), False)[
         first
     ]
-    marked &= spaced | (np.bincount(grid.codes + 1)[first + 1] == 1)
+    marked &= spaced | (grid.mentions[first] == 1)
     if (marked & ~spaced).sum() > max(len(grid) / 4, 3):
         marked &= spaced
     if marked.all():
