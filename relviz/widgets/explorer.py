@@ -84,7 +84,7 @@ class Explorer(MethodView):
         self._version = 0
         self._sweeper, self._swept = Worker(), None
         self._uploaded = bytearray()
-        traits = {name: options.pop(name) for name in list(options) if name in self.trait_names()}
+        traits = self._pop_traits(options)
         self._asked = method, options
         stage = None if data is None else opening.first_stage(data, method, homogeneous, options)
         if stage:

@@ -53,7 +53,7 @@ class GroupsExplorer(MethodView):
         if not len(self._answers.items):
             raise InputError("There are no answers and no items, so there is nothing to explore.")
         self._count = Parameter("answers_used", "integer", total, "", low=0, high=total)
-        traits = {name: options.pop(name) for name in list(options) if name in self.trait_names()}
+        traits = self._pop_traits(options)
         used = self._count.check(traits.pop("answers_used", total))
         if given is None or method or options or used < total:
             if given is not None and given.from_adjacency:

@@ -7,7 +7,6 @@ from typing import Any
 
 import traitlets
 
-from relviz.core.errors import InputError
 from relviz.core.methods import Method, Parameter, find_method
 from relviz.widgets.base import View, sent
 
@@ -29,8 +28,10 @@ class MethodView(View):
         self._adopter: int | None = None
         self._newest: Future[Any] | None = None
         parameters = {p.name: p for entry in table.values() for p in entry.parameters}
-        values = {name: p.default for name, p in parameters.items()}
-        values |= find_method(table, method).settings(settings)
+        chosen = find_method(table, method)
+        # Methods may share a parameter, each with a default of its own. These were the last used.
+        self._defaults = {name: p.default for name, p in parameters.items()} | chosen.settings({})
+        values = self._defaults | chosen.settings(settings)
         # A function cannot travel to the page.
         self.add_traits(
             **{
@@ -42,13 +43,17 @@ class MethodView(View):
             setattr(self, name, value)
         super().__init__(method=method, _methods=list(map(_described, table.values())), **traits)
         self._in_force = {"method": method} | self.settings
-        self._register_validator(_checked, ["method", *parameters])
+        self._register_validator(MethodView._checked_setting, ["method", *parameters])
         self.observe(self._setting_changed, ["method", *parameters])
 
     @property
     def settings(self) -> dict[str, Any]:
         """The current method's parameters, with their values."""
         return self._settings_of(self.method)
+
+    def _pop_traits(self, options: dict[str, Any]) -> dict[str, Any]:
+        """Take the view's own traits out of `options`, which leaves the method's parameters."""
+        return {name: options.pop(name) for name in list(options) if name in self.trait_names()}
 
     def _settings_of(self, method: str) -> dict[str, Any]:
         return {p.name: getattr(self, p.name) for p in self._table[method].parameters}
@@ -73,15 +78,20 @@ class MethodView(View):
     def _is_adopting(self) -> bool:
         return self._adopter == get_ident()
 
+    def _checked_setting(self, proposal: Any) -> Any:
+        name, value = proposal.trait.name, proposal.value
+        if name == "method":
+            return find_method(self._table, value).name
+        methods = (self._table[self.method], *self._table.values())
+        return next(p for entry in methods for p in entry.parameters if p.name == name).check(value)
+
     def _setting_changed(self, change: Any) -> None:
-        if self._is_adopting:
-            return
-        if change.name == "method":  # a shared parameter that was left alone takes its new default
-            before = {p.name: p.default for p in self._table[change.old].parameters}
-            for p in self._table[change.new].parameters:
-                if p.name in before and getattr(self, p.name) == before[p.name]:
-                    setattr(self, p.name, p.default)
-        if change.name == "method" or change.name in self.settings:
+        if change.name == "method":  # a parameter that was left alone takes its new default
+            for name, default in self._table[change.new].settings({}).items():
+                if getattr(self, name) == self._defaults[name]:
+                    setattr(self, name, default)
+                self._defaults[name] = default
+        if not self._is_adopting and (change.name == "method" or change.name in self.settings):
             self._solve_soon()
 
     def _solve_soon(self) -> None:
@@ -97,17 +107,6 @@ class MethodView(View):
     def _solved(self, outcome: Future[Any]) -> None:
         if outcome is self._newest and outcome.exception():
             self._adopt(**self._in_force)
-
-
-def _checked(view: MethodView, proposal: Any) -> Any:
-    name, value = proposal.trait.name, proposal.value
-    if name == "method":
-        return find_method(view._table, value).name
-    methods = (view._table[view.method], *view._table.values())
-    for parameter in (p for method in methods for p in method.parameters):
-        if parameter.name == name:
-            return parameter.check(value)
-    raise InputError(f"No method has the parameter {name!r}.")
 
 
 def _described(method: Method) -> dict[str, Any]:

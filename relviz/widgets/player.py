@@ -72,7 +72,7 @@ class Player(MethodView):
 
     def __init__(self, data: Any, table: Mapping[str, Method], method: str, **options: Any):
         self._data = data
-        traits = {name: options.pop(name) for name in list(options) if name in self.trait_names()}
+        traits = self._pop_traits(options)
         with progress_shown():
             recording = self._recorded(table[method], table[method].settings(options))
         super().__init__(table, method, options, **traits)
