@@ -24,7 +24,7 @@ SAVED = ".relviz"
 
 
 def decompose(file: str, outputs: list[str], **given: Any) -> None:
-    _check_outputs(file, outputs)
+    _check_outputs(outputs, file, given.get("rows"), given.get("columns"))
     reading = _split_off(given, SHEET_OPTIONS | RELATION_OPTIONS)
     source = _open(file, reading, comparisons=False)
     if isinstance(source, relviz.Clustering):
@@ -40,7 +40,7 @@ def decompose(file: str, outputs: list[str], **given: Any) -> None:
 
 
 def cluster(file: str, outputs: list[str], **given: Any) -> None:
-    _check_outputs(file, outputs)
+    _check_outputs(outputs, file, given.get("items"))
     source = _open(file, _split_off(given, SHEET_OPTIONS | COMPARISON_OPTIONS), comparisons=True)
     if isinstance(source, relviz.Decomposition):
         raise InputError(f"{file} holds the blocks of a table. Use relviz decompose.")
@@ -124,14 +124,15 @@ def _split_off(given: dict[str, Any], names: dict[str, Any]) -> dict[str, Any]:
     return {name: given.pop(name) for name in names if name in given}
 
 
-def _check_outputs(file: str, outputs: list[str]) -> None:
+def _check_outputs(outputs: list[str], *inputs: str | None) -> None:
     """Before the work, so that a slip costs no waiting."""
-    for path in map(Path, outputs):
+    read = [Path(name).expanduser() for name in inputs if name]
+    for path in (Path(name).expanduser() for name in outputs):
         if (suffix := path.suffix.lower()) not in (formats := [*FORMATS, SAVED]):
             raise InputError(f"{path} does not end in a format to write. {one_of(suffix, formats)}")
         if not path.parent.is_dir():
             raise InputError(f"There is no folder {str(path.parent)!r} to write {path.name} in.")
-        if path.exists() and Path(file).exists() and path.samefile(file):
+        if path.exists() and any(file.exists() and path.samefile(file) for file in read):
             raise InputError(f"Writing {path} would overwrite the input. Choose another name.")
 
 

@@ -68,6 +68,24 @@ def test_a_matrix_takes_its_names_from_files(run):
     assert (list(relation.rows), list(relation.columns)) == (["ann", "007"], ["read, write"])
 
 
+@pytest.mark.parametrize(
+    "line",
+    [
+        "decompose ~/mine.csv -o mine.csv",
+        "decompose mine.csv -o ~/mine.csv",
+        "decompose women.csv --rows mine.csv -o mine.csv",
+        "decompose women.csv --columns mine.csv -o mine.csv",
+        "cluster answers.csv --items mine.csv -o mine.csv",
+    ],
+)
+def test_no_input_is_overwritten(run, tmp_path, monkeypatch, line):
+    for variable in ("HOME", "USERPROFILE"):
+        monkeypatch.setenv(variable, str(tmp_path))
+    Path("mine.csv").write_text("mine")
+    assert "overwrite the input" in run(line)[2]
+    assert Path("mine.csv").read_text() == "mine"
+
+
 def test_cluster(run):
     assert run("cluster answers.csv --kind triplets --columns anchor,near,far -k 2")[0] == 0
     assert run("cluster answers.csv -k 2 -o a.relviz")[0] == 0
