@@ -38,8 +38,9 @@ class _Biclustering(BiclusterMixin, BaseEstimator):  # type: ignore[misc]
             seed := settings["random_state"], int | np.integer
         ):
             settings["random_state"] = check_random_state(seed).randint(2**31 - 1)
-        relation = _of_kind(relation, self.homogeneous)
-        self.result_: Decomposition = decompose(relation, self._method, **settings)
+        result = decompose(relation, self._method, homogeneous=self.homogeneous, **settings)
+        _check_in_place(result.relation, relation)
+        self.result_: Decomposition = result
         self.row_labels_ = self.result_.row_clusters.to_numpy(copy=True)
         self.column_labels_ = self.result_.column_clusters.to_numpy(copy=True)
         # New rows are read as these were, although one row alone cannot tell what a blank means.
@@ -147,17 +148,13 @@ class RoughBiclustering(_Biclustering):
         self.missing = missing
 
 
-def _of_kind(relation: Relation, homogeneous: bool | None) -> Relation:
+def _check_in_place(solved: Relation, given: Relation) -> None:
     """Labels go by position here, so columns must not move to line up with the rows."""
-    if homogeneous is None:
-        return relation
-    settled = Relation(relation, homogeneous=homogeneous)
-    if settled.shape != relation.shape or (settled.matrix > relation.matrix).nnz:
+    if solved.shape != given.shape or (solved.matrix > given.matrix).nnz:
         raise InputError(
-            "homogeneous=True needs the columns in the order of the rows. Reorder them, or fit "
+            "One set of clusters needs the columns in the order of the rows. Reorder them, or fit "
             "relviz.Relation(X, homogeneous=True), which does."
         )
-    return settled
 
 
 def _indicators(labels: Ints, clusters: Ints) -> Flags:

@@ -66,3 +66,12 @@ def test_columns_are_never_reordered_behind_the_labels():
     frame = pd.DataFrame(np.eye(3), index=[*"abc"], columns=[*"cab"])
     with pytest.raises(relviz.InputError, match="order of the rows"):
         BlockBiclustering(homogeneous=True).fit(frame)
+
+
+@pytest.mark.parametrize("columns", ["cab", "bce"])
+def test_nor_does_a_coefficient_reorder_them(columns):
+    frame = pd.DataFrame(np.tri(3), index=[*"abc"], columns=[*columns])
+    with pytest.raises(relviz.InputError, match="order of the rows"):
+        RoughBiclustering(coefficient="both").fit(frame)
+    model = RoughBiclustering(coefficient="both").fit(frame.set_axis(frame.index, axis=1))
+    assert model.row_labels_.tolist() == model.column_labels_.tolist()
