@@ -81,10 +81,11 @@ def strips(colours: pd.DataFrame | None, names: pd.Index) -> list[dict[str, Any]
     if not colours.index.equals(names):
         colours = colours[~colours.index.duplicated(keep=False)].reindex(names)
     known = colours.dropna(axis="columns", how="all")
-    return [_strip(name, values.astype(object)) for name, values in known.items()]
+    return [_strip(name, values) for name, values in known.items()]
 
 
 def _strip(name: Any, values: pd.Series) -> dict[str, Any]:
+    values = pd.Series([v if pd.api.types.is_hashable(v) else str(v) for v in values], dtype=object)
     kinds = values.value_counts().index  # the commonest take the first colours, as in `plot`
     codes = kinds.get_indexer(pd.Index(values, dtype=object))
     shades = None

@@ -8,6 +8,7 @@ import numpy as np
 from relviz.api import decompose
 from relviz.core.decomposition import Decomposition
 from relviz.core.progress import checkpoint
+from relviz.io.encoding import SavedFunction
 from relviz.relations.methods import EXPONENT
 
 SWEEP_STEPS = 17
@@ -22,6 +23,8 @@ def curve(result: Decomposition) -> dict[str, Any] | None:
     if result.method != "rough":
         return None
     own = result.settings.get("conversion")
+    if isinstance(own, SavedFunction):  # only its text was saved
+        return None
     exponent = result.details.get("exponent", result.settings["exponent"])
     if not own and exponent == "auto":  # an edit has dropped the details
         return None

@@ -256,3 +256,17 @@ def test_a_network_stays_one_when_flipped_under_a_two_sided_method(edited):
         assert view.result.relation.matrix.nnz == data.matrix.nnz + 2
         assert_reproduced(view, data)
     assert view.result.relation.symmetric
+
+
+def test_a_saved_result_opens_although_its_conversion_cannot_run(table, tmp_path):
+    relviz.decompose(table, "rough", conversion=lambda x: x - 0.5).save(tmp_path / "a.relviz")
+    loaded = relviz.load(tmp_path / "a.relviz")
+    view = explore(loaded)
+    assert view.result is loaded
+    assert view._scene["curve"] is None
+
+
+def test_annotations_may_hold_lists():
+    notes = pd.DataFrame({"tags": [["a", "b"], None, ["a", "b"]]})
+    (strip,), _ = explore(relviz.Relation(np.eye(3), annotations=notes))._strips
+    assert (strip["values"], strip["codes"].tolist()) == (["['a', 'b']"], [0, -1, 0])
