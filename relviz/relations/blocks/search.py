@@ -37,7 +37,7 @@ class Search:
         return min([one, *found], key=lambda c: c.bits if self._fits(c) else math.inf)
 
     def _grown(self, clusters: Clusters) -> Clusters:
-        """Double the clusters until that lengthens the code.
+        """Double the clusters until that gains next to nothing.
 
         The first splits may show nothing yet. Where rows have few ones, the clusters worth having
         are small and show only far down.
@@ -45,15 +45,17 @@ class Search:
         most = max(self.problem.counts)
         sparse = self.problem.links < 16 * most
         depth = np.clip(math.log2(most / 30), 4, 9) if sparse else 4
+        best_gain = 0.0
         for level in range(1, 20):
             before, k = clusters.bits, clusters.k.copy()
             self._split(clusters, self.sides, share=1)
             clusters.reprice(pooling=False)
             self._sweep(clusters, 2, careful=False)
             checkpoint(f"growing, {_shown(clusters)}")
-            stuck = sum(clusters.k) < 1.1 * sum(k)
-            if stuck or (level >= depth and clusters.bits >= before):
+            gain, stuck = before - clusters.bits, sum(clusters.k) < 1.1 * sum(k)
+            if stuck or (level >= depth and gain <= best_gain / 20):
                 break
+            best_gain = max(best_gain, gain)
         # Rows and columns that noise has split hold each other in place, unless pushed. Weak
         # clusters of sparse rows would not survive a hard push, and too many of them would hide
         # in the pool. Where the background is quite empty, though, the pool is the evidence.
