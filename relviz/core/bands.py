@@ -21,7 +21,9 @@ def likeness(table: sparse.csr_array) -> sparse.coo_array:
 
 def tree_axis(alike: sparse.coo_array) -> Floats:
     """Each row's place along the longest path of its tree of strongest likenesses."""
-    tree = minimum_spanning_tree(sparse.csr_array((2 - alike.data, alike.coords), alike.shape))
+    lengths = sparse.csr_array(alike, copy=True)
+    lengths.data = 2 - lengths.data
+    tree = minimum_spanning_tree(lengths)
     parts = connected_components(tree, directed=False)[1]
     steps = np.zeros(len(parts))
     for _ in range(3):  # from anywhere to one end, from there to the other, and back

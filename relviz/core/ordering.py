@@ -4,6 +4,8 @@ The rows are arranged by themselves, first the clusters and then the members of 
 are arranged likewise, but every part is turned to follow the rows.
 """
 
+from itertools import pairwise
+
 import numpy as np
 from scipy import sparse
 
@@ -22,7 +24,8 @@ SMALL = 10_000
 PAIR_WORK = 4_000_000
 # The blocks form a diagonal if this share of the column clusters' excess lies in one block each.
 DIAGONAL = 0.7
-# The blocks are nested if they fill this share of the staircase that covers them.
+# The blocks are nested if they fill this share of the least staircase that covers them, and the
+# greatest staircase that they cover holds this share of them.
 NESTED = 0.7
 
 
@@ -77,8 +80,11 @@ def _staircase(rows: Side, table: sparse.csr_array) -> tuple[Ints, Ints] | None:
     down, across = (np.argsort(np.average(density, axis, area), kind="stable") for axis in (1, 0))
     density, area = density[down][:, across] - density.min(), area[down][:, across]
     cover = np.maximum.accumulate(np.maximum.accumulate(density, axis=0), axis=1)
+    # Two groups that exclude each other can fill most of a cover, but no staircase fits in them.
+    core = np.flip(np.minimum.accumulate(np.minimum.accumulate(np.flip(density), axis=0), axis=1))
     # Counted by cells and by blocks, since one huge block would pass for a staircase by itself.
-    if all((density * weight).sum() > NESTED * (cover * weight).sum() for weight in (area, 1)):
+    sums = ([(part * weight).sum() for part in (core, density, cover)] for weight in (area, 1))
+    if all(less > NESTED * more for three in sums for less, more in pairwise(three)):
         return places(down[::-1]), places(across[::-1])
     return None
 

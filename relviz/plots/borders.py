@@ -37,7 +37,12 @@ def draw_borders(
     steps = result.method == "ferrers" and result.origin is result and not result.edits
     if steps and all((np.diff(side) >= 0).all() for side in clusters):
         _staircase(ax, result.labels[0][result.row_order])
-    elif all(whole) and result._shared and np.array_equal(*clusters) and (crowded or fine):
+    elif (
+        all(whole)
+        and result._shared
+        and np.array_equal(clusters[0], clusters[1])
+        and (crowded or fine)
+    ):
         _boxes(ax, np.concatenate(([0], lines[0], [len(clusters[0])])))
     elif not crowded:
         rule(ax, lines[0], lines[1], BORDER, np.clip(np.divide(apart, 50), 0.15, WIDEST))

@@ -62,6 +62,15 @@ def test_nested_rows_form_a_staircase(cluster):
         assert sorted(totals) in (totals.tolist(), totals[::-1].tolist())
 
 
+@pytest.mark.parametrize("seed", range(10))
+def test_two_circles_with_common_events_are_not_taken_for_a_staircase(seed):
+    women = relviz.datasets.load("southern_women")  # listed from one circle to the other
+    found = relviz.decompose(shuffled(women, seed)).to_frame()
+    rows = spearmanr(women.rows.get_indexer(found.index), range(18))[0]
+    columns = spearmanr(women.columns.get_indexer(found.columns), range(14))[0]
+    assert min(abs(rows), abs(columns)) > 0.6 and rows * columns > 0
+
+
 @pytest.mark.parametrize("name", ["figure5", "figure7", "figure8"])
 def test_independent_parts_show_in_one_block(name):
     relation = shuffled(relviz.datasets.load(name))
