@@ -175,3 +175,9 @@ def test_take():
 def test_the_summary_survives_pickling():
     relation = pickle.loads(pickle.dumps(Relation([[1, 0, None], [0, 0, 1]])))
     assert repr(relation) == "Relation: 2 × 3, 2 ones (40%), 1 unknown.\nBlank cells are unknown."
+
+
+def test_a_remark_among_marks_is_not_taken_for_a_column_of_text():
+    frame = pd.DataFrame({"read": ["x"] * 12, "write": ["x"] * 11 + ["ask IT"]})
+    with pytest.raises(InputError, match=r"'ask IT'.*Correct it, or write \?"):
+        Relation(frame)
