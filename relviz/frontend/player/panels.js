@@ -1,9 +1,8 @@
 // Beside the matrix: why this step happened.
 
-import { h, sharpContext } from "../common/dom.js";
-import { Axis } from "../matrix/axis.js";
-import { paintCells } from "../matrix/cells.js";
+import { h } from "../common/dom.js";
 import { Side } from "../matrix/layout.js";
+import { paintWhole } from "../viewer/thumbnail.js";
 
 /** @import { Matrix } from "../matrix/matrix.js" */
 /** @import { Sparse } from "../matrix/layout.js" */
@@ -56,12 +55,6 @@ function strip({ sides: [, items], frame: { palette } }, sparse) {
   const canvas = h("canvas");
   const sides = [new Side(Array(sparse.rows).fill("")), items];
   const rooms = [Math.min(12 * sparse.rows, 72), PANEL_WIDTH - 20];
-  const axes = sides.map(({ count }, side) =>
-    Object.assign(new Axis(), { count, room: rooms[side], scale: rooms[side] / count }),
-  );
-  const context = sharpContext(canvas, rooms[1], rooms[0]);
-  context.fillStyle = palette.empty;
-  context.fillRect(0, 0, rooms[1], rooms[0]);
-  paintCells(context, sparse, { sides, axes, colours: [palette.ink, palette.against], density: 1 });
+  paintWhole(canvas, sparse, { sides, rooms, palette, density: 1 });
   return canvas;
 }

@@ -3,7 +3,8 @@ import { Axis } from "../matrix/axis.js";
 import { paintCells } from "../matrix/cells.js";
 
 /** @import { Matrix } from "../matrix/matrix.js" */
-/** @import { Side } from "../matrix/layout.js" */
+/** @import { Palette } from "../common/theme.js" */
+/** @import { Side, Sparse } from "../matrix/layout.js" */
 
 const SIZE = 150;
 
@@ -14,15 +15,24 @@ const SIZE = 150;
  * @param {Side[]} sides
  */
 export function paintThumbnail(canvas, matrix, sides) {
-  const { palette } = matrix.frame;
   const extents = matrix.axes.map(({ fitted, count }) => fitted * count);
-  const axes = sides.map(({ count }, side) => {
-    const room = Math.round((extents[side] * SIZE) / Math.max(SIZE, ...extents));
-    return Object.assign(new Axis(), { count, room, scale: room / count });
-  });
-  const context = sharpContext(canvas, axes[1].room, axes[0].room);
+  const rooms = extents.map((extent) => Math.round((extent * SIZE) / Math.max(SIZE, ...extents)));
+  const { frame, density } = matrix;
+  paintWhole(canvas, matrix.cells.ones, { sides, rooms, palette: frame.palette, density });
+}
+
+/**
+ * All of `cells` and no margins, on a canvas whose height and width become `rooms`.
+ * @param {HTMLCanvasElement} canvas
+ * @param {Sparse} cells
+ * @param {{sides: Side[], rooms: number[], palette: Palette, density: number}} look
+ */
+export function paintWhole(canvas, cells, { sides, rooms, palette, density }) {
+  const axes = sides.map(({ count }, side) =>
+    Object.assign(new Axis(), { count, room: rooms[side], scale: rooms[side] / count }),
+  );
+  const context = sharpContext(canvas, rooms[1], rooms[0]);
   context.fillStyle = palette.empty;
-  context.fillRect(0, 0, axes[1].room, axes[0].room);
-  const colours = [palette.ink, palette.against];
-  paintCells(context, matrix.cells.ones, { sides, axes, colours, density: matrix.density });
+  context.fillRect(0, 0, rooms[1], rooms[0]);
+  paintCells(context, cells, { sides, axes, colours: [palette.ink, palette.against], density });
 }
