@@ -1,6 +1,6 @@
 """Reading a million pairs, against pandas.read_csv on the same file; and other large inputs.
 
-Run as `python -m benchmarks.reading`. Times are the least CPU time of five runs.
+Run as `python -m benchmarks.reading`. Times are the least of five runs, by the clock and in CPU.
 """
 
 import csv
@@ -21,10 +21,14 @@ PAIRS = 1_000_000
 def seconds(work):
     times = []
     for _ in range(5):
-        start = time.process_time()
+        clock, cpu = time.perf_counter(), time.process_time()
         work()
-        times.append(time.process_time() - start)
-    return min(times)
+        times.append((time.perf_counter() - clock, time.process_time() - cpu))
+    return np.min(times, axis=0)
+
+
+def both(figures, digits):
+    return "".join(f"{figure:7.{digits}f}" for figure in figures)
 
 
 def by_hand(path):
@@ -52,27 +56,28 @@ def files(rng):
 
 def main():
     rng = np.random.default_rng(0)
-    print(f"{'file':30}{'relviz':>9}{'pandas':>9}{'ratio':>7}{'by hand':>9}{'ratio':>7}")
+    titles = "relviz", "pandas", "ratio", "by hand", "ratio"
+    print(f"{'seconds: clock, then CPU':30}" + "".join(f"{title:>14}" for title in titles))
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "data.csv")
         for title, frame, options in files(rng):
             frame.to_csv(path, **{"index": False} | options)
             ours, theirs = (seconds(partial(read, path)) for read in (relviz.read, pd.read_csv))
-            line = f"{title:30}{ours:8.3f}s{theirs:8.3f}s{ours / theirs:7.2f}"
+            line = f"{title:30}{both(ours, 3)}{both(theirs, 3)}{both(ours / theirs, 2)}"
             if len(frame) == PAIRS:
                 whole = seconds(partial(by_hand, path))
-                line += f"{whole:8.3f}s{ours / whole:7.2f}"
+                line += both(whole, 3) + both(ours / whole, 2)
             print(line)
 
     cells = rng.random((2000, 2000)) < 0.25
-    print(f"\n{'a million ones in memory':30}{'relviz':>9}")
+    print(f"\n{'a million ones in memory':30}{'relviz':>14}")
     for title, data in {
         "array": cells,
         "frame of integers": pd.DataFrame(cells.astype(int)),
         "sparse matrix": sparse.csr_array(cells),
         "frame of pairs": pd.DataFrame(np.argwhere(cells), columns=["user", "item"]),
     }.items():
-        print(f"{title:30}{seconds(partial(relviz.Relation, data)):8.3f}s")
+        print(f"{title:30}{both(seconds(partial(relviz.Relation, data)), 3)}")
 
 
 if __name__ == "__main__":

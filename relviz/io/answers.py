@@ -4,11 +4,13 @@ import os
 from collections.abc import Sequence
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from relviz.core import answer_tables as tables
 from relviz.core.comparisons import Comparisons
-from relviz.core.errors import InputError
+from relviz.core.errors import InputError, one_of
+from relviz.core.intake.words import Kind, meaning
 from relviz.io.sheets import read_sheet
 from relviz.io.survey_file import survey_cells, unmarked
 
@@ -18,6 +20,7 @@ def read_comparisons(
     kind: str | None = None,
     *,
     items: Any = None,
+    label: str | None = None,
     columns: Sequence[str] | None = None,
     header: bool | None = None,
     **options: Any,
@@ -25,8 +28,8 @@ def read_comparisons(
     """Read a file with a row per answer. Names stay as they were typed.
 
     `kind`, `items` and `columns` are those of `Comparisons.from_table`, and `items` may be a file
-    too. `header` says whether the first row is one, where that cannot be told. The `options` are
-    `sheet`, `encoding` and `separator`.
+    too. `label` is the column of `items` to show in place of the names. `header` says whether the
+    first row is one, where that cannot be told. The `options` are `sheet`, `encoding` and `separator`.
     """
     own = None if options else survey_cells(path)
     cells = unmarked(read_sheet(path, **options) if own is None else own)
@@ -36,13 +39,39 @@ def read_comparisons(
         header = kind is None or columns is not None or _starts_with_header(cells)
     if header:
         cells = _under_header(cells)
-    return Comparisons.from_table(
+    answers = Comparisons.from_table(
         cells,
         kind,
-        items=None if items is None else read_items(items),
+        items=_labelled(None if items is None else read_items(items), label),
         columns=columns,
         row_name=lambda at: f"Line {cells.index[at]}",
     )
+    if items is None:
+        _refuse_missing_numbers(answers, cells.index)
+    return answers
+
+
+def _labelled(items: Any, label: str | None) -> Any:
+    if label is None:
+        return items
+    if not isinstance(items, pd.DataFrame):
+        raise InputError("label= names a column of a table of items. Give that table as items=.")
+    if label not in items:
+        raise InputError(f"The items have no column {label!r}. {one_of(label, map(str, items))}")
+    return items.assign(label=items[label])
+
+
+def _refuse_missing_numbers(answers: Comparisons, lines: pd.Index) -> None:
+    """Among names NA is a name, but among numbers it is how R writes a skipped question."""
+    names = answers.items.astype(str)
+    numbers = np.asarray(names.str.fullmatch(r"0|[1-9]\d*"))
+    others = [meaning(name)[1] in (Kind.BLANK, Kind.UNKNOWN) for name in names[~numbers]]
+    if numbers.any() and others and all(others):
+        row, place = np.argwhere(~numbers[answers.positions])[0].tolist()
+        raise InputError(
+            f"Line {lines[row]} has {names[int(answers.positions[row, place])]!r} where other "
+            "lines have numbers. Remove the row, or list the items with items= if that is one."
+        )
 
 
 def _starts_with_header(cells: pd.DataFrame) -> bool:

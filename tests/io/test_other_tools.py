@@ -118,3 +118,18 @@ def test_an_adjacency_list(read):
     graph = nx.karate_club_graph().to_directed()
     relation = read("\n".join(nx.generate_adjlist(graph)), homogeneous=True)
     assert ones(relation) == {(str(tail), str(head)) for tail, head in graph.edges}
+
+
+def test_a_first_basket_of_one_item_is_no_title(read):
+    padded = "milk,bread,tea,\nbread,jam,,\nmilk,tea,jam,egg\ntea,,,\nbread,egg,milk,\n"
+    assert read("jam\n" + padded).shape == (6, 5)
+
+
+def test_a_skipped_question_among_numbers_is_no_item(tmp_path):
+    path = tmp_path / "answers.csv"
+    path.write_text("anchor,near,far\n1,2,3\n2,NA,4\n")
+    with pytest.raises(InputError, match="Line 3 has 'NA'"):
+        relviz.read_comparisons(path)
+    assert len(relviz.read_comparisons(path, items=["1", "2", "3", "4", "NA"])) == 2
+    path.write_text("anchor,near,far\nEU,AF,AS\nEU,NA,AS\n")
+    assert "NA" in relviz.read_comparisons(path).items

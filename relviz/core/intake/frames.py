@@ -161,7 +161,7 @@ def _without_padding(frame: pd.DataFrame) -> pd.DataFrame:
             break
         width -= 1
     if has_row_names(frame):
-        nameless = as_names(frame.index).isna()
+        nameless = np.asarray(as_names(frame.index).isna())
     else:
         first = frame.iloc[:, 0]
         nameless = first.isna().to_numpy()

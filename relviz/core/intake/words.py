@@ -78,7 +78,8 @@ def complaint(cell: Any) -> str:
 def parse(cells: Any) -> Parsed:
     """The meaning of each cell of an array, series or frame. Each distinct value is read once."""
     if isinstance(cells, pd.DataFrame | pd.Series):
-        types = set(cells.dtypes) if isinstance(cells, pd.DataFrame) else {cells.dtype}
+        # A categorical dtype is slow to hash, so a lone one stays out of a set.
+        types = [*set(cells.dtypes)] if isinstance(cells, pd.DataFrame) else [cells.dtype]
         if len(types) == 1 and all(isinstance(t, np.dtype) and t.kind in "biuf" for t in types):
             return Parsed(cells.to_numpy())
         if all(t.kind in "biuf" for t in types):

@@ -20,7 +20,9 @@ def without_margins(grid: Grid, *, baskets: bool = False) -> Grid:
     grid = _without_empty_columns(grid)
     start, stop = _title_lines(grid), len(grid) - _footnote_lines(grid)
     body = grid.between(start, stop) if start < stop else grid
-    only_body_padded = np.ptp(body.lengths) == 0 < np.ptp(grid.lengths)
+    only_body_padded = (
+        np.ptp(body.lengths) == 0 < np.ptp(grid.lengths) and grid.isolated[:start].all()
+    )
     if baskets or start >= stop or (not only_body_padded and is_ragged(body)):
         start, stop = _between_remarks(grid, *_between_empty_lines(grid))
     if (start, stop) == (0, len(grid)):
