@@ -35,11 +35,18 @@ def solve(
         return _as_parts(relation, problem)
     searches = [Search(problem, wanted, (random_state, run)) for run in range(n_init)]
     if n_init == 1:
-        return _result(relation, searches[0].run(), wanted)
-    from joblib import Parallel, delayed
+        found = [searches[0].run()]
+    else:
+        from joblib import Parallel, delayed
 
-    found = Parallel(prefer="threads")(delayed(search.run)() for search in searches)
-    return _result(relation, min(found, key=lambda clusters: clusters.bits), wanted)
+        found = Parallel(prefer="threads")(delayed(search.run)() for search in searches)
+    best = min(found, key=lambda clusters: clusters.bits)
+    if correct_degrees and k is not None and best.bits > (one := Clusters.one(problem)).bits:
+        # The shortest code would be one block, and single rows to make up the number.
+        whole = _result(relation, one, wanted)
+        cut = replace(whole, settings={"correct_degrees": True}).cut(k)
+        return Decomposition(relation, cut.labels, notes=(advice.UNSUPPORTED,))
+    return _result(relation, best, wanted)
 
 
 def refine(result: Decomposition) -> Decomposition:

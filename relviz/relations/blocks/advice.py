@@ -9,6 +9,8 @@ from relviz.core.relation import Relation
 from relviz.relations.blocks.clusters import Clusters
 from relviz.relations.blocks.search import MOST_CLUSTERS
 
+UNSUPPORTED = "These are the leading patterns, but they may be chance: one block is shorter."
+
 
 def notes(relation: Relation, clusters: Clusters, chosen: bool) -> tuple[str, ...]:
     """`chosen` says that the search chose the number of clusters."""

@@ -34,6 +34,11 @@ class Clusters:
         self.prices = Prices(problem.correct_degrees, len(labels) == 1, problem.symmetric)
         self._recount(0)
 
+    @classmethod
+    def one(cls, problem: Problem) -> Self:
+        """Everything in one block."""
+        return cls(problem, [np.zeros(count, int) for count in problem.counts])
+
     def copy(self) -> Self:
         other = copy.copy(self)
         other.k, other._table = self.k.copy(), self._table.copy()

@@ -22,7 +22,7 @@ class Search:
 
     def run(self, start: list[Ints] | None = None) -> Clusters:
         """The best clusters found, from `start` or else from nothing."""
-        one = Clusters(self.problem, [np.zeros(n, int) for n in self.problem.counts])
+        one = Clusters.one(self.problem)
         if start is None:
             found = [self._improved(self._grown(one.copy()))]
             # A small table can afford new starts, until two agree on what is best.

@@ -184,3 +184,11 @@ def test_refining_keeps_names_given_by_hand():
     assert refined.bits == pytest.approx(result.bits)
     assert refined.cluster_names[0] == {refined.row_clusters["crow"]: "birds"}
     assert len(refined.edits) == 2
+
+
+def test_patterns_that_are_asked_for_are_real_clusters_even_on_thin_evidence():
+    women = relviz.datasets.load("southern_women")
+    result = relviz.decompose(women, k=2, correct_degrees=True)
+    assert result.row_clusters.value_counts().min() >= 5
+    assert result.row_clusters["Laura Mandeville"] != result.row_clusters["Nora Fayette"]
+    assert "may be chance" in result.summary()
