@@ -69,6 +69,7 @@ RELATION_OPTIONS = {
 COMPARISON_OPTIONS = {
     "kind": _option("KIND", "The kind of answer, where the header does not tell."),
     "items": _option("FILE", "A file that lists all items."),
+    "label": _option("COLUMN", "The column of that file to show in place of the names."),
     "columns": _option("A,B,C", "The columns that hold an answer."),
 }
 

@@ -29,7 +29,8 @@ def read_comparisons(
 
     `kind`, `items` and `columns` are those of `Comparisons.from_table`, and `items` may be a file
     too. `label` is the column of `items` to show in place of the names. `header` says whether the
-    first row is one, where that cannot be told. The `options` are `sheet`, `encoding` and `separator`.
+    first row is one, where that cannot be told. The `options` are `sheet`, `encoding` and
+    `separator`.
     """
     own = None if options else survey_cells(path)
     cells = unmarked(read_sheet(path, **options) if own is None else own)

@@ -79,3 +79,13 @@ def test_columns_can_be_named(read):
 def test_faults_name_the_line_or_the_cure(read, text, options, message):
     with pytest.raises(InputError, match=message):
         read(text, **options)
+
+
+def test_any_column_of_the_items_can_label_them(tmp_path):
+    answers, items = tmp_path / "answers.csv", tmp_path / "items.csv"
+    answers.write_text("anchor,near,far\na,b,c\n")
+    items.write_text("name,dish\na,Soup\nb,Stew\nc,Tart\n")
+    read = read_comparisons(answers, items=items, label="dish")
+    assert read.item_labels == ["Soup", "Stew", "Tart"]
+    with pytest.raises(InputError, match="Did you mean 'dish'"):
+        read_comparisons(answers, items=items, label="dishes")
