@@ -1,0 +1,10 @@
+"""Every benchmark, one after another, each in a process of its own. Leave the machine alone."""
+
+import subprocess
+import sys
+
+NAMES = "blocks chart startup interfaces results reading rough explorer comparisons"
+
+for name in NAMES.split():
+    print(f"\n==== {name}", flush=True)
+    subprocess.run([sys.executable, "-m", f"benchmarks.{name}"], check=True)
