@@ -56,7 +56,7 @@ class Clustering:
     def _sequence(self) -> Ints:
         return cluster_sequence(self.labels, self.points)
 
-    @cached_property
+    @property
     def clusters(self) -> pd.Series:
         """Each item's cluster: 0, 1, ... in display order, and -1 if no answer places it."""
         numbers = pd.Index(self._sequence).get_indexer(pd.Index(self.labels))
@@ -66,16 +66,18 @@ class Clustering:
     def order(self) -> Ints:
         """The items' positions in display order, with the unplaced last."""
         numbers = self.clusters.to_numpy()
-        return np.lexsort((self.points[:, 0], np.where(numbers < 0, self.k, numbers)))
+        order = np.lexsort((self.points[:, 0], np.where(numbers < 0, self.k, numbers)))
+        order.flags.writeable = False
+        return order
 
-    @cached_property
+    @property
     def memberships(self) -> pd.DataFrame:
         """Items × clusters. A row sums to 1, or is NaN for an unplaced item."""
         shares = np.where(self.labels[:, None] < 0, np.nan, self.weights[:, self._sequence])
         shares /= shares.sum(axis=1, keepdims=True)
         return pd.DataFrame(shares, self.items, pd.RangeIndex(self.k, name="cluster"))
 
-    @cached_property
+    @property
     def coordinates(self) -> pd.DataFrame:
         """A map in which alike items lie close. `points` may hold further dimensions."""
         flat = np.where(self.labels[:, None] < 0, np.nan, self.points[:, :2])
@@ -165,7 +167,8 @@ class Clustering:
         names = np.array(answers.item_labels, object)
         for number in range(min(self.k, LISTED_CLUSTERS)):
             members = np.flatnonzero(numbers == number)
-            shown = ", ".join(names[members[:5]]) + ", ..." * (len(members) > 5)
+            some = (" ".join(name.splitlines()) for name in names[members[:5]])
+            shown = ", ".join(some) + ", ..." * (len(members) > 5)
             lines.append(f"  {number}: {counted(len(members), 'item')}: {shown}")
         if self.k > LISTED_CLUSTERS:
             lines.append(f"  and {self.k - LISTED_CLUSTERS} more")

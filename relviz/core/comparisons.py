@@ -203,7 +203,8 @@ class Comparisons:
     def __getitem__(self, which: Any) -> Self:
         """The answers that a slice, mask or list of positions picks, about the same items."""
         which = [which] if isinstance(which, Integral) else which
-        which = which if isinstance(which, slice) else np.asarray(which)
+        if not isinstance(which, slice):
+            which = np.asarray(which, None if len(which) else int)
         context = self.context
         if context.shape[1]:
             context = context.iloc[which].reset_index(drop=True)

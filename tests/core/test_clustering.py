@@ -51,3 +51,20 @@ def test_the_summary_counts_the_unplaced(result):
         "  0: 2 items: a, b",
         "  1: 2 items: c, d",
     ]
+
+
+def test_changing_what_was_read_leaves_the_result_alone(result):
+    before = result.to_frame()
+    clusters, shares, places = result.clusters, result.memberships, result.coordinates
+    clusters += 1
+    shares *= 100
+    places["mine"] = 0
+    pd.testing.assert_frame_equal(result.to_frame(), before)
+    with pytest.raises(ValueError, match="read-only"):
+        result.order.sort()
+
+
+def test_a_cluster_keeps_to_one_line_of_the_summary():
+    answers = Comparisons.from_triplets([["two\nlines", "b", "c"]])
+    result = Clustering(answers, np.zeros(3, int), np.ones((3, 1)), np.zeros((3, 2)))
+    assert "two lines" in result.summary().splitlines()[-1]

@@ -160,3 +160,8 @@ def test_taking_and_adding_answers_keeps_the_items():
         [*"fab", 0],
         [*"def", 2],
     ]
+
+
+def test_an_empty_list_picks_no_answers():
+    answers = Comparisons.from_triplets([list("abc")])
+    assert (len(answers[[]]), answers[[]].items.tolist()) == (0, list("abc"))
