@@ -10,7 +10,6 @@ import argparse
 import hashlib
 import os
 import sys
-import time
 import warnings
 from functools import partial
 from pathlib import Path
@@ -24,6 +23,7 @@ from sklearn.metrics import adjusted_rand_score, confusion_matrix
 
 import relviz
 from benchmarks import peers
+from benchmarks.timing import timed
 from relviz.comparisons.ca2.programs import hard_steps
 from relviz.comparisons.ca2.projection import CvxpyProjection, KernelProjection
 from relviz.datasets import planted_answers, square_answers
@@ -61,7 +61,7 @@ def a_step(seeds):
             objectives = {}
             for name, project in solvers.items():
                 project(targets[0].T[::-1, ::-1])  # compiles, on a target that gives nothing away
-                found, taken = timed(lambda: [*map(project, targets)])  # noqa: B023
+                taken, found = timed(lambda: [*map(project, targets)])  # noqa: B023
                 objectives[name] = np.linalg.norm(np.subtract(found, targets), axis=(1, 2))
                 seconds[name] = seconds.get(name, 0) + taken / len(targets) / len(seeds)
             gap = max(gap, abs(objectives["kernel"] - objectives["exact"]).max())
@@ -152,7 +152,7 @@ def speed(seeds):
         for run in runs:
             found, seconds = cblearn(run.answers, 4, best, [4], keep=False)
             for k in (4, None):
-                result, taken = timed(partial(relviz.cluster, run.answers.positions, k=k))
+                taken, result = timed(partial(relviz.cluster, run.answers.positions, k=k))
                 found[f"k={k}"], seconds[f"k={k}"] = result.clusters, taken
             rows += [(m, ari(run.clusters, found[m]), seconds[m]) for m in found]
         means = pd.DataFrame(rows, columns=["method", "ARI", "seconds"])
@@ -235,11 +235,6 @@ def ari(truth, labels):
 def accuracy(truth, labels):
     table = confusion_matrix(truth, labels)
     return table[linear_sum_assignment(table, maximize=True)].sum() / len(truth)
-
-
-def timed(work):
-    started = time.process_time()
-    return work(), time.process_time() - started
 
 
 PARTS = {

@@ -7,7 +7,6 @@ order and nothing else. A dash marks a job past its stated limit, or a workbook 
 import os
 import sys
 import tempfile
-import time
 from dataclasses import replace
 from pathlib import Path
 
@@ -16,6 +15,7 @@ import pandas as pd
 from scipy import sparse
 
 import relviz
+from benchmarks.timing import timed
 from relviz.core.errors import LimitError
 from relviz.datasets import diagonal_blocks, planted_blocks
 
@@ -83,12 +83,10 @@ def jobs(folder):
 
 
 def seconds(job, *arguments):
-    start = time.process_time()
     try:
-        outcome = job(*arguments)
+        return timed(lambda: job(*arguments))
     except LimitError:
         return np.nan, None
-    return time.process_time() - start, outcome
 
 
 def measure(name, folder):

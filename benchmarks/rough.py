@@ -2,25 +2,15 @@
 
 import resource
 import sys
-import time
 from functools import partial
 
 import numpy as np
 
 import relviz
+from benchmarks.timing import timed
 from relviz import rough
 from relviz.datasets import diagonal_blocks, planted_blocks
 from tests.relations.rough import plain
-
-
-def timed(work, repeats=1):
-    """The median CPU seconds of `work()`, and its result."""
-    seconds = []
-    for _ in range(repeats):
-        start = time.process_time()
-        result = work()
-        seconds.append(time.process_time() - start)
-    return float(np.median(seconds)), result
 
 
 def solver(relation, method="rough", **settings):
