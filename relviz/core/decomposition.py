@@ -99,6 +99,12 @@ class Decomposition:
         return rows, columns
 
     @cached_property
+    def shared(self) -> bool:
+        """Whether the rows and the columns are the same items, in the same clusters and order."""
+        same = [self._input_numbers, self.order or (0, 0)]
+        return self.relation.homogeneous and all(np.array_equal(*pair) for pair in same)
+
+    @cached_property
     def bits(self) -> float:
         """The length of a code for the table that uses these clusters. Shorter is better."""
         return scores.bits(self.relation, *self._input_numbers)
@@ -209,7 +215,7 @@ class Decomposition:
         if row is not None:
             raise InputError(f"kind={kind!r} ranks them all, and takes no row. Leave one out.")
         if kind == "clusters":
-            return tiny_clusters(self._fits[: 2 - self._shared], n)
+            return tiny_clusters(self._fits[: 2 - self.shared], n)
         return odd_items(self._fits[kind == "columns"], n)
 
     @property
@@ -231,7 +237,7 @@ class Decomposition:
             f"{self.bits:,.1f} bits, entropy {self.entropy:.3f}."
         ]
         lost = [int((side < 0).sum()) for side in self.labels]
-        nouns = ("item",) if self._shared else ("row", "column")
+        nouns = ("item",) if self.shared else ("row", "column")
         if unplaced := [counted(n, noun) for n, noun in zip(lost, nouns, strict=False) if n]:
             parts.append(f"Unplaced: {' and '.join(unplaced)}.")
         if self.edits:
@@ -267,18 +273,13 @@ class Decomposition:
     # What the above is made from
 
     @cached_property
-    def _shared(self) -> bool:
-        same = [self._input_numbers, self.order or (0, 0)]
-        return self.relation.homogeneous and all(np.array_equal(*pair) for pair in same)
-
-    @cached_property
     def _input_numbers(self) -> tuple[Ints, Ints]:
         rows, columns = (numbered(side, np.arange(len(side))) for side in self.labels)
         return rows, columns
 
     def _sides_with(self, labels: tuple[Ints, Ints]) -> tuple[Side, Side]:
         by_pattern = bool(self.settings.get("correct_degrees"))
-        return both_sides(self.relation, labels, self._shared, by_pattern)
+        return both_sides(self.relation, labels, self.shared, by_pattern)
 
     @cached_property
     def _order(self) -> tuple[Ints, Ints]:
@@ -299,7 +300,7 @@ class Decomposition:
     @cached_property
     def _fits(self) -> tuple[Fit, Fit]:
         rows, columns = self._blocks
-        if not self._shared:
+        if not self.shared:
             return Fit(rows), Fit(columns)
         both = Fit(rows) if self.relation.symmetric else Fit(rows, columns)
         return both, both
@@ -311,6 +312,6 @@ class Decomposition:
     @property
     def _counts(self) -> str:
         rows, columns = self.k
-        if self._shared:
+        if self.shared:
             return counted(rows, "cluster")
         return "One block" if self.k == (1, 1) else f"{rows:,} × {columns:,} clusters"

@@ -132,14 +132,14 @@ class _Draft:
 
     def title(self, cluster: int) -> str:
         """A cluster in words, once it is sure to exist."""
-        kind = "cluster" if self.result._shared else f"{SIDES[self.axis][:-1]} cluster"
+        kind = "cluster" if self.result.shared else f"{SIDES[self.axis][:-1]} cluster"
         count = self.result.k[self.axis]
         if not isinstance(cluster, int | np.integer) or not 0 <= cluster < count:
             raise InputError(f"There is no {kind} {cluster!r}. They run from 0 to {count - 1}.")
         return f"{kind} {cluster}"
 
     def on_this_side(self, pair: tuple[Any, Any], value: Any) -> tuple[Any, Any]:
-        if self.result._shared:
+        if self.result.shared:
             return value, value
         return (pair[0], value) if self.axis else (value, pair[1])
 

@@ -39,7 +39,7 @@ def draw_borders(
         _staircase(ax, result.labels[0][result.row_order])
     elif (
         all(whole)
-        and result._shared
+        and result.shared
         and np.array_equal(clusters[0], clusters[1])
         and (crowded or fine)
     ):

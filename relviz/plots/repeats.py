@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from relviz.core.arrays import Ints
-from relviz.core.side import Side
+from relviz.core.side import Side, both_sides
 from relviz.plots.text import shortened
 
 if TYPE_CHECKING:
@@ -18,11 +18,14 @@ if TYPE_CHECKING:
 
 def without_repeats(result: Decomposition) -> tuple[Decomposition, Ints]:
     """A result with one of each cluster's equal rows and columns, and the rows' old positions."""
-    (rows, row_names), (columns, column_names) = map(_firsts, result._sides, result._order)
+    labels = result.row_clusters.to_numpy(), result.column_clusters.to_numpy()
+    sides = both_sides(result.relation, labels, result.shared, by_pattern=False)
+    orders = result.row_order, result.column_order
+    (rows, row_names), (columns, column_names) = map(_firsts, sides, orders)
     smaller = replace(
         result,
         relation=result.relation.take(rows, columns).replace(rows=row_names, columns=column_names),
-        labels=(result._sides[0].labels[rows], result._sides[1].labels[columns]),
+        labels=(labels[0][rows], labels[1][columns]),
         order=(np.arange(len(rows)), np.arange(len(columns))),
         method="given",
     )
