@@ -11,6 +11,7 @@ from scipy import sparse
 from relviz.core.arrays import Ints
 from relviz.core.decomposition import Decomposition
 from relviz.core.relation import Relation
+from relviz.core.wording import countable
 
 MOST_MARKS = 2000
 
@@ -85,7 +86,7 @@ def strips(colours: pd.DataFrame | None, names: pd.Index) -> list[dict[str, Any]
 
 
 def _strip(name: Any, values: pd.Series) -> dict[str, Any]:
-    values = pd.Series([v if pd.api.types.is_hashable(v) else str(v) for v in values], dtype=object)
+    values = pd.Series([*map(countable, values)], dtype=object)
     kinds = values.value_counts().index  # the commonest take the first colours, as in `plot`
     codes = kinds.get_indexer(pd.Index(values, dtype=object))
     shades = None

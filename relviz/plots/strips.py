@@ -12,6 +12,7 @@ from matplotlib.patches import Patch
 from relviz.core.arrays import Floats, Ints
 from relviz.core.errors import InputError, one_of
 from relviz.core.relation import Relation
+from relviz.core.wording import countable
 from relviz.plots.text import plain_text, shortened
 
 # Okabe and Ito's colours, which people with any common colour blindness can tell apart.
@@ -71,6 +72,7 @@ def draw_strips(ax: Axes, annotations: pd.DataFrame, order: Ints, width: float) 
 
 def _colours(values: pd.Series) -> tuple[Floats, list[tuple[object, Any]]]:
     """A colour for each value, and the key. Missing values are left blank."""
+    values = values.map(countable) if values.dtype == object else values
     counts = values.value_counts()
     if pd.api.types.is_any_real_numeric_dtype(values) and len(counts) > len(PALETTE):
         numbers, ramp = values.to_numpy(float, na_value=np.nan), mpl.colormaps["viridis"]

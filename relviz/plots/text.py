@@ -6,6 +6,8 @@ from typing import Any
 import matplotlib as mpl
 from matplotlib.font_manager import fontManager
 
+from relviz.core.wording import printable
+
 LONGEST_NAME = 32
 # Tried in turn for a character that the chosen font lacks.
 _WIDE_FONTS = (
@@ -30,7 +32,7 @@ def plain_text() -> dict[str, Any]:
 
 def shortened(name: object) -> str:
     """`name` as one printable line of limited length."""
-    text = "".join(c if c.isprintable() else " " for c in str(name))
+    text = printable(name)
     return text if len(text) <= LONGEST_NAME else text[: LONGEST_NAME - 1] + "…"
 
 

@@ -122,3 +122,9 @@ def test_a_notebook_gets_a_picture_and_the_summary():
     assert repr(result).startswith("2 × 2 clusters in a 6 × 6 table with 18 ones: ")
     assert repr(result).endswith("entropy 0.000. A note.")
     assert pyplot.get_fignums() == before
+
+
+def test_annotations_may_hold_lists():
+    notes = pd.DataFrame({"tags": [["a", "b"], None, ["a", "b"]]})
+    ax = drawn(one_block(Relation(np.eye(3), annotations=notes)))
+    assert [text.get_text() for text in ax.get_legend().get_texts()] == ["['a', 'b']"]

@@ -10,6 +10,7 @@ from relviz.core.clustering import Clustering
 from relviz.core.decomposition import Decomposition
 from relviz.core.errors import LimitError
 from relviz.core.side import run_starts
+from relviz.core.wording import printable
 from relviz.io.exports import Result
 from relviz.io.exports.tables import texts
 
@@ -34,7 +35,7 @@ _ESCAPES = str.maketrans(
 
 def write_latex(result: Result, path: Path) -> None:
     table = "\n".join(_items(result) if isinstance(result, Clustering) else _matrix(result))
-    remarks = [*map(_printable, result.summary().splitlines()[:1])]
+    remarks = [*map(printable, result.summary().splitlines()[:1])]
     if r"\rotatebox" in table:
         remarks.append(r"Needs \usepackage{graphicx}.")
     if not table.isascii():
@@ -83,9 +84,5 @@ def _check(rows: int, columns: int) -> None:
         )
 
 
-def _printable(text: str) -> str:
-    return "".join(c if c.isprintable() else " " for c in text)
-
-
 def _escaped(names: Iterable[str]) -> list[str]:
-    return [_printable(name).translate(_ESCAPES) for name in names]
+    return [printable(name).translate(_ESCAPES) for name in names]
