@@ -103,7 +103,7 @@ def planted(first_seed):
 
 
 def corpus(seed):
-    """For log loss, a tenth of the cells are set to no, for both tools alike, and then predicted."""
+    """For log loss, the same tenth of the cells is set to no for both tools, then predicted."""
     for name in MIDDLING:
         relation, _ = shuffled(name, seed)
         hidden = np.random.default_rng(seed).random(relation.shape) < 0.1

@@ -42,7 +42,7 @@ def environment(name, *requirements):
 
 
 def conda_environment(name, *packages):
-    """Like `environment`, for what only conda-forge has. None without micromamba, mamba or conda."""
+    """Like `environment`, but from conda-forge. None without micromamba, mamba or conda."""
     python = HOME / name / "bin" / "python"
     installer = next(filter(None, map(shutil.which, ("micromamba", "mamba", "conda"))), None)
     if installer and not python.exists():

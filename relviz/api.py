@@ -1,32 +1,35 @@
 """The front door: take any input, validate it once, and call a method."""
 
-from __future__ import annotations
-
 import os
 from dataclasses import replace
 from itertools import product
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from relviz.comparisons.methods import METHODS as COMPARISON_METHODS
+from relviz.core.clustering import Clustering
+from relviz.core.comparisons import Comparisons
+from relviz.core.decomposition import Decomposition
+from relviz.core.errors import InputError
 from relviz.core.methods import find_method
 from relviz.core.progress import progress_shown
 from relviz.core.relation import Relation
 from relviz.relations.kinds import fully_known
 from relviz.relations.methods import METHODS as RELATION_METHODS
 
-if TYPE_CHECKING:
-    from relviz.core.clustering import Clustering
-    from relviz.core.decomposition import Decomposition
-
 
 def as_relation(data: Any, homogeneous: bool | None = None) -> Relation:
-    """`data` as a `Relation`: it may be one already, a path, or anything that `Relation` takes."""
+    """`data` as a `Relation`: from a path, a result, or anything that `Relation` takes."""
     if isinstance(data, str | os.PathLike):
         from relviz.io.reading import read
 
         return read(data, homogeneous=homogeneous)
+    if isinstance(data, Comparisons | Clustering):
+        raise InputError("These are comparisons, not a table. Use relviz.cluster.")
+    if isinstance(data, Decomposition):
+        data = data.relation
     if isinstance(data, Relation) and homogeneous in (None, data.homogeneous):
         return data
     return Relation(data, homogeneous=homogeneous)
@@ -60,15 +63,16 @@ def cluster(answers: Any, method: str = "likelihood", **parameters: Any) -> Clus
     `"likelihood"`, which chooses the number of groups unless `k` is given, or Naimipour and
     Soltanalian's `"ca2-hard"` or `"ca2-soft"`.
     """
-    from relviz.comparisons.methods import METHODS
-    from relviz.core.comparisons import Comparisons
-
-    chosen = find_method(METHODS, method)
+    chosen = find_method(COMPARISON_METHODS, method)
     settings = chosen.settings(parameters)
     if isinstance(answers, str | os.PathLike):
         from relviz.io.answers import read_comparisons
 
         answers = read_comparisons(answers)
+    elif isinstance(answers, Relation | Decomposition):
+        raise InputError("This is a table, not comparisons. Use relviz.decompose.")
+    elif isinstance(answers, Clustering):
+        answers = answers.comparisons
     elif not isinstance(answers, Comparisons):
         answers = Comparisons.from_table(answers)
     with progress_shown():
@@ -91,7 +95,8 @@ def sweep(
     from joblib import Parallel, delayed
 
     relation = as_relation(data, homogeneous)
-    values = [v if isinstance(v, list | range | np.ndarray) else [v] for v in grid.values()]
+    several = list, range, np.ndarray, pd.Series, pd.Index
+    values = [value if isinstance(value, several) else [value] for value in grid.values()]
     settings = [dict(zip(grid, chosen, strict=True)) for chosen in product(*values)]
     for setting in settings:
         find_method(RELATION_METHODS, method).settings(setting)

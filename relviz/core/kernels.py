@@ -6,8 +6,9 @@ is combined in chunk order, so an answer never depends on the number of threads.
 """
 
 import os
+from collections import deque
 from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor, wait
+from concurrent.futures import ThreadPoolExecutor
 from contextvars import ContextVar, copy_context
 from functools import cache
 from typing import Any, TypeVar, cast
@@ -21,7 +22,7 @@ F = TypeVar("F", bound=Callable[..., Any])
 T = TypeVar("T")
 R = TypeVar("R")
 
-_on_worker: ContextVar[bool] = ContextVar("on_worker", default=False)
+_in_job: ContextVar[bool] = ContextVar("in_job", default=False)
 
 
 def kernel_with(**options: Any) -> Callable[[F], F]:
@@ -46,8 +47,8 @@ def kernel(function: F) -> F:
 
 
 def thread_count() -> int:
-    """`RELVIZ_THREADS`, or else the number of cores that this process may use."""
-    asked = os.environ.get("RELVIZ_THREADS") or str(numba.config.NUMBA_DEFAULT_NUM_THREADS)  # type: ignore[attr-defined]
+    """`RELVIZ_THREADS`, or else numba's count: the cores, or a joblib worker's share."""
+    asked = os.environ.get("RELVIZ_THREADS") or str(numba.config.NUMBA_NUM_THREADS)  # type: ignore[attr-defined]
     if not asked.isdecimal() or int(asked) < 1:
         raise InputError(f"RELVIZ_THREADS takes a whole number from 1 up, not {asked!r}.")
     return int(asked)
@@ -60,26 +61,34 @@ def _pool(threads: int, process: int) -> ThreadPoolExecutor:
 
 
 def on_threads(work: Callable[[T], R], jobs: Sequence[T]) -> list[R]:
-    """`[work(job) for job in jobs]`, on the pool. A job's own `on_threads` calls run in place."""
+    """`[work(job) for job in jobs]`, shared with the pool. A job's own calls to this are not."""
+    results: dict[int, R] = {}
+    waiting = deque(enumerate(jobs))
 
-    def checked(job: T) -> R:
-        checkpoint()
-        return work(job)
+    def take_jobs() -> None:
+        _in_job.set(_in_job.get() or len(jobs) > 1)
+        try:
+            while True:
+                checkpoint()
+                try:
+                    place, job = waiting.popleft()
+                except IndexError:
+                    return
+                results[place] = work(job)
+        finally:
+            waiting.clear()  # after a failure or an interrupt, the other threads stop too
 
-    def on_worker(job: T) -> R:
-        _on_worker.set(True)
-        return checked(job)
-
-    if len(jobs) < 2 or _on_worker.get() or (threads := thread_count()) == 1:
-        return [checked(job) for job in jobs]
-    pool = _pool(threads, os.getpid())
-    futures = [pool.submit(copy_context().run, on_worker, job) for job in jobs]
-    try:
-        wait(futures, return_when="FIRST_EXCEPTION")
-        return [future.result() for future in futures]
-    finally:
-        for future in futures:
-            future.cancel()
+    # The caller works too, so a busy or slow pool never holds it up.
+    threads = 1 if len(jobs) < 2 or _in_job.get() else thread_count()
+    helpers = [
+        _pool(threads - 1, os.getpid()).submit(copy_context().run, take_jobs)
+        for _ in range(min(threads, len(jobs)) - 1)
+    ]
+    copy_context().run(take_jobs)
+    for helper in helpers:
+        if not helper.cancel():
+            helper.result()
+    return [results[place] for place in range(len(jobs))]
 
 
 def in_chunks(work: Callable[..., R], count: int, size: int, *arguments: Any) -> list[R]:

@@ -93,9 +93,7 @@ class Side:
     @cached_property
     def fingerprints(self) -> Ints:
         """A number for each item, which only items with the same cells share."""
-        salt = np.random.default_rng(0).integers(2**62, size=(3, len(self.other_labels)))
-        prints = self.ones @ salt[0] + self.unknown @ salt[1]
-        return np.asarray(prints + salt[2] @ self.ones if self.shared else prints)
+        return row_hashes(self.ones, self.unknown, *[self.ones.T] * self.shared)
 
     def by_cluster(self, values: Floats | Ints) -> Floats:
         """The sum of a value for each item, over each cluster."""
@@ -137,6 +135,13 @@ class Side:
 
 def _with_diagonal(cells: sparse.csr_array) -> sparse.csr_array:
     return sparse.csr_array(cells + sparse.eye_array(cells.shape[0], dtype=bool, format="csr"))
+
+
+def row_hashes(*layers: sparse.csr_array | sparse.csc_array) -> Ints:
+    """64 bits for each row, which only rows that are equal in every layer share."""
+    rng = np.random.default_rng(0)
+    hashes = [cells @ rng.integers(2**64, size=cells.shape[1], dtype=np.uint64) for cells in layers]
+    return np.asarray(np.sum(hashes, axis=0))
 
 
 def both_sides(

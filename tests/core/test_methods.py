@@ -31,3 +31,16 @@ def test_settings_are_kept_as_plain_values():
     assert repr(settings) == repr(
         {"k": (2, 3), "correct_degrees": False, "n_init": 1, "random_state": 1}
     )
+
+
+def test_input_of_the_other_kind_is_sent_to_the_other_function():
+    answers = relviz.datasets.square_answers(12, count=50).answers
+    with pytest.raises(ValueError, match=r"Use relviz\.cluster"):
+        relviz.decompose(answers)
+    with pytest.raises(ValueError, match=r"Use relviz\.decompose"):
+        relviz.cluster(relviz.Relation(TABLE))
+
+
+def test_a_result_stands_for_its_input():
+    result = relviz.decompose(TABLE)
+    assert relviz.decompose(result, k=2).relation is result.relation

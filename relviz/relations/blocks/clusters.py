@@ -14,7 +14,7 @@ from relviz.relations.blocks import exact, proposals
 from relviz.relations.blocks.exact import TINY, Prices
 from relviz.relations.blocks.units import Problem
 
-CHUNK = 2_000_000  # steps of work that are worth handing to a thread
+CHUNK = 1_000_000  # steps of work that are worth handing to a thread
 RIVALS = 2  # clusters that a move is priced for
 PARTNERS = 4  # clusters that a join is priced for
 
@@ -79,7 +79,8 @@ class Clusters:
     def move(self, side: int, fewest: int, careful: bool, noise: Floats | None = None) -> int:
         """Move units to clusters that suit them better, and say how many moved.
 
-        A `careful` sweep prices close calls exactly. `noise` is added to the cost of leaving.
+        A `careful` sweep prices close calls exactly, and keeps the `fewest` clusters. `noise` is
+        added to the cost of leaving.
         """
         units, k, l = self.problem.sides[side], self.k[side], self.k[side - 1]
         if k == 1:
@@ -97,6 +98,10 @@ class Clusters:
         size = int(CHUNK / ((len(units.neighbour) / n + 8) * (4 + k / 8)))
         arguments = units, labels, far, l, odds, doubts, noise, rivals, sure
         in_chunks(proposals.find_rivals, n, size, *arguments)
+        if not careful:  # so many move that counting anew, on threads, is quicker than updating
+            self.labels[side] = _renumber(np.where(sure, rivals[:, 0], labels))
+            self._recount(side)
+            return int(np.count_nonzero(sure))
         moved = exact.move_units(rivals, sure, noise, k, fewest, units, labels, far, *blocks)
         if moved:
             self._drop_empty(side)
@@ -186,7 +191,7 @@ class Clusters:
         ]
         units, n = self.problem.sides[side], len(self.labels[side])
         shape = _padded(self.k[side]), max(self.problem.layers, 2), _padded(self.k[side - 1])
-        chunks = 1 + len(units.neighbour) // max(CHUNK // 4, 10 * math.prod(shape))
+        chunks = 1 + len(units.neighbour) // max(CHUNK // 2, 10 * math.prod(shape))
         own = units, self.labels[side], self.labels[side - 1]
         tables = in_chunks(exact.count_blocks, n, math.ceil(n / chunks), *own, shape)
         self._table, self._side, self._score = sum(tables[1:], tables[0]), side, None

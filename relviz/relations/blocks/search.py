@@ -85,6 +85,9 @@ class Search:
             current.reprice()
             self._sweep(current, 2)
             self._settle(current)
+            if current.bits > best.bits and sum(current.k) > sum(best.k):
+                self._push(current, thrift=1.6)  # splits of noise may be hiding a real one
+                self._settle(current)
             gain = (best.bits - current.bits) / (scale or 1)
             if gain > self._worthwhile(best):
                 failures = returns = 0
@@ -96,7 +99,9 @@ class Search:
         return best
 
     def _divide(self, clusters: Clusters, sides: list[int]) -> None:
-        self._split(clusters, sides, share=1)
+        """Split every cluster. Two that were joined by mistake may take many steps to show."""
+        steps = 4 + min(12, 800_000 // self._work(clusters))
+        self._split(clusters, sides, share=1, steps=steps)
 
     def _shake(self, clusters: Clusters, sides: list[int], heat: float = 1.2) -> None:
         """Split a few clusters, then anneal: make moves at random, and ever fewer bad ones."""
@@ -166,18 +171,18 @@ class Search:
                 return False
         return True
 
-    def _split(self, clusters: Clusters, sides: list[int], share: float) -> None:
+    def _split(self, clusters: Clusters, sides: list[int], share: float, steps: int = 4) -> None:
         """Split the first side by its cells, and the second by the first's new clusters."""
         for side in sides:
             if len(chosen := self._choose(clusters, side, share)):
                 places = self.rng.standard_normal(self.problem.counts[side])
-                clusters.split(side, chosen, places, steps=4, by_cell=side == sides[0])
+                clusters.split(side, chosen, places, steps, by_cell=side == sides[0])
 
     def _choose(self, clusters: Clusters, side: int, share: float) -> Ints:
         """A random `share` of the clusters that can be split, as far as there is room."""
         divisible = np.flatnonzero(np.bincount(clusters.labels[side]) > 1)
-        count = min(math.ceil(share * len(divisible)), MOST_CLUSTERS - clusters.k[side])
-        return self.rng.permutation(divisible)[:count]
+        room = max(MOST_CLUSTERS - clusters.k[side], 0)
+        return self.rng.permutation(divisible)[: min(math.ceil(share * len(divisible)), room)]
 
     def _work(self, clusters: Clusters) -> int:
         """About what a sweep costs. Effort goes by this and never by the clock, which varies."""

@@ -17,6 +17,7 @@ from relviz.core.arrays import Floats, Ints
 from relviz.core.kernels import on_threads
 from relviz.core.relation import Relation
 from relviz.core.scores import counted_cells
+from relviz.core.side import row_hashes
 
 
 class Units(NamedTuple):
@@ -100,12 +101,10 @@ def _homogeneous(relation: Relation, correct_degrees: bool) -> Built:
 
 
 def _identical(ones: sparse.csr_array, unknown: sparse.csr_array) -> Ints:
-    """Number the distinct rows, by a 64-bit hash. Rows with no known cell get -1."""
-    keys = np.random.default_rng(0).integers(2**64, size=(2, ones.shape[1]), dtype=np.uint64)
-    hashes = ones @ keys[0] + unknown @ keys[1]
+    """Number the distinct rows. Rows with no known cell get -1."""
     known = np.diff(unknown.indptr) < ones.shape[1]
     unit_of = np.full(len(known), -1)
-    unit_of[known] = pd.factorize(hashes[known])[0]
+    unit_of[known] = pd.factorize(row_hashes(ones, unknown)[known])[0]
     return unit_of
 
 

@@ -38,7 +38,7 @@ def test_bits_stay_right_through_moves_joins_and_splits(kind, unknown):
             places = np.random.default_rng(seed).random(count)
             for change, arguments in [
                 (clusters.move, (side, 2, False)),
-                (clusters.split, (side, np.arange(2), places, 2, True)),
+                (clusters.split, (side, np.arange(1), places, 2, True)),
                 (clusters.move, (side, 2, True)),
                 (clusters.join, (side, 2, 0.5, True)),
             ]:
