@@ -64,7 +64,8 @@ class View(AnyWidget):
     _error = sent("")
 
     def __init__(self, **traits: Any) -> None:
-        self._worker = Worker(Throttle(partial(setattr, self, "_progress")))
+        throttle = Throttle(partial(setattr, self, "_progress"))
+        self._worker, self._timer = Worker(throttle), throttle.timer
         self._asked_by_code: dict[str, Future[Any]] = {}
         self._failed_key: str | None = None
         super().__init__(**traits)
@@ -86,6 +87,9 @@ class View(AnyWidget):
             self._worker.cancel()
             super().close()
             self._worker.submit(self._release)
+            for part in list(vars(self).values()):
+                if isinstance(part, Worker):
+                    part.retire()
 
     def __del__(self) -> None:
         """ipywidgets keeps an open view alive until Python exits, when no thread may start."""

@@ -5,7 +5,7 @@ from collections import deque
 from collections.abc import Callable
 from concurrent.futures import Future
 from dataclasses import dataclass, field
-from threading import Event, Lock, Thread, Timer, current_thread
+from threading import Condition, Event, Lock, Thread, current_thread
 from typing import Any
 
 from relviz.core.errors import Cancelled
@@ -14,6 +14,9 @@ from relviz.core.progress import watched
 # A job this quick may finish although a newer one waits, or a dragged slider would show nothing.
 GRACE_SECONDS = 0.15
 PROGRESS_SECONDS = 0.1
+# A kernel opens a socket for each thread that talks to the page, and closes dead threads' sockets
+# only every ten seconds. With a thread for each job, a burst of jobs would use them all up.
+IDLE_SECONDS = 15.0
 
 
 class _Unwanted(Event):
@@ -34,7 +37,7 @@ class _Job:
 
 
 class Worker:
-    """Runs jobs one at a time, in order, on a thread that lives only while there are jobs.
+    """Runs jobs one at a time, in order, on a thread that ends once it has been idle a while.
 
     `report` hears each job's progress messages: `""` as it starts, and None when all are done.
     """
@@ -42,7 +45,8 @@ class Worker:
     def __init__(self, report: Callable[[str | None], None] = lambda message: None) -> None:
         self._report = report
         self._jobs: deque[_Job] = deque()  # the first is running
-        self._lock = Lock()
+        self._lock = Condition()
+        self._idle_seconds = IDLE_SECONDS
         self._thread: Thread | None = None
 
     def submit(self, work: Callable[[], Any], key: str | None = None) -> Future[Any]:
@@ -53,6 +57,7 @@ class Worker:
                 if key is not None and earlier.key == key:
                     earlier.unwanted.set()
             self._jobs.append(job)
+            self._lock.notify_all()
             if self._thread is None:
                 self._thread = Thread(target=self._run, name="relviz view", daemon=True)
                 self._thread.start()
@@ -67,10 +72,15 @@ class Worker:
 
     def wait(self) -> None:
         """Return when no job is left; at once, if a job itself is asking."""
-        while (thread := self._thread) is not None and not self.is_caller:
-            with self._lock:  # the thread is started by now
-                pass
-            thread.join()
+        if not self.is_caller:
+            with self._lock:
+                self._lock.wait_for(lambda: not self._jobs)
+
+    def retire(self) -> None:
+        """From now on, end the thread as soon as it has no jobs."""
+        with self._lock:
+            self._idle_seconds = 0
+            self._lock.notify_all()
 
     @property
     def is_caller(self) -> bool:
@@ -89,6 +99,10 @@ class Worker:
                 self._report(None)
             with self._lock:
                 self._jobs.popleft()
+                self._lock.notify_all()
+                self._lock.wait_for(
+                    lambda: bool(self._jobs) or not self._idle_seconds, self._idle_seconds
+                )
                 if not self._jobs:
                     self._thread = None
                     return
@@ -111,6 +125,7 @@ class Throttle:
 
     def __init__(self, show: Callable[[str | None], None]) -> None:
         self._show = show
+        self.timer = Worker()
         self._lock = Lock()
         self._message: str | None = None
         self._due = False
@@ -122,9 +137,10 @@ class Throttle:
                 self._show(None)
             elif not self._due:
                 self._due = True
-                Timer(PROGRESS_SECONDS, self._pass_on).start()
+                self.timer.submit(self._pass_on)
 
     def _pass_on(self) -> None:
+        time.sleep(PROGRESS_SECONDS)
         with self._lock:
             self._due = False
             self._show(self._message)

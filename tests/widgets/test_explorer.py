@@ -217,7 +217,7 @@ def test_closing_frees_threads_and_buffers(table):
     assert ones() is None
     for thread in set(threading.enumerate()) - before:
         if thread.name == "relviz view":
-            thread.join(60)
+            thread.join(10)  # sooner than an idle thread ends by itself
             assert not thread.is_alive()
 
 

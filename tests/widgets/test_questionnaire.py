@@ -1,3 +1,5 @@
+import threading
+
 import pandas as pd
 import pytest
 
@@ -97,7 +99,10 @@ def test_a_static_viewer_gets_a_picture_and_no_file_is_left(path):
 
 def test_closing_ends_the_threads_and_keeps_the_answers(path):
     respond(view := relviz.survey(ITEMS, path), 3)
+    thread = view._fitter.submit(threading.current_thread).result()
     view.close()
     view.wait()
-    assert view._fitter._thread is view._card is view._groups is None
+    thread.join(5)
+    assert not thread.is_alive()
+    assert view._card is view._groups is None
     assert len(view.answers) == 3

@@ -52,7 +52,8 @@ def test_a_failure_stops_nothing_and_no_thread_stays():
     with pytest.raises(ZeroDivisionError):
         failed.result()
     assert thread.result() is not threading.current_thread()
-    thread.result().join(60)
+    worker.retire()
+    thread.result().join(5)
     assert not thread.result().is_alive()
 
 
@@ -65,3 +66,14 @@ def test_a_throttle_passes_on_the_latest_message_and_the_end():
     assert len(heard) < 100
     report(None)
     assert shown.get_nowait() is None
+
+
+def test_a_burst_of_jobs_shares_one_thread_which_ends_on_retiring():
+    worker, threads = Worker(), set()
+    for _ in range(200):
+        threads.add(worker.submit(threading.current_thread).result())
+        worker.wait()
+    (thread,) = threads
+    worker.retire()
+    thread.join(5)
+    assert not thread.is_alive()
