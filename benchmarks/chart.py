@@ -25,7 +25,8 @@ def planted(axes):
         for run in runs.itertuples():
             colour, marker = STYLES[run.tool]
             ax.scatter(run.seconds, run.ARI, 50, colour, marker=marker, label=run.tool)
-        ax.set(title=f"Planted, {case}", xscale="log", xlabel="seconds", ylim=(-0.05, 1.07))
+        ax.set(title=f"Planted, {case}", xscale="log", xlabel="seconds")
+        ax.set(xlim=(0.003, 200), ylim=(-0.05, 1.07))
     axes[0].set_ylabel("recovery of the rows (ARI)")
 
 

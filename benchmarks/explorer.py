@@ -121,7 +121,7 @@ def call_to_picture(lab):
         lab.cell("ipywidgets.Widget.close_all()")
         times.append(lab.page.evaluate(_CALL, "relviz.explore(large)"))
     cells = planted_blocks(**LARGE).relation.matrix.toarray().astype("int8")
-    python = peers.environment("seaborn", "seaborn==0.13.2", "scipy", "fastcluster")
+    python = peers.environment("seaborn", "seaborn==0.13.2", "scipy")  # fastcluster was slower here
     theirs = peers.run(python, "seaborn_clustermap.py", cells=cells).seconds
     print(
         f"2000 × 2000: {median(times):.2f} s from call to first picture; seaborn.clustermap "

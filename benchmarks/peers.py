@@ -62,7 +62,7 @@ def run(python, script, *, timeout=None, **inputs):
         np.savez(given, **inputs)
         # -P keeps this folder's modules from hiding the peer's own.
         command = [python, "-P", __file__, SCRIPTS / script, given, made]
-        subprocess.run(command, check=True, timeout=timeout)
+        subprocess.run(command, check=True, timeout=timeout, cwd=folder)  # some write logs
         outputs = _load(made)
     seconds, cpu_seconds, peak = outputs.pop("_costs")
     return Run(float(seconds), float(cpu_seconds), int(peak), outputs)
