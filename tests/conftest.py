@@ -1,9 +1,10 @@
 import os
 from pathlib import Path
 
+import matplotlib
 import pytest
 
-os.environ.setdefault("MPLBACKEND", "Agg")
+matplotlib.use("Agg")  # not through the environment, which the notebooks' kernels would inherit
 
 
 @pytest.fixture(scope="session")

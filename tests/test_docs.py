@@ -21,7 +21,7 @@ def samples(page):
 @pytest.mark.parametrize("page", [*filter(samples, PAGES)], ids=lambda page: page.name)
 def test_the_samples_run_in_order_in_an_empty_folder(page, tmp_path):
     script = "\n".join(samples(page))
-    environment = os.environ | {"PYTHONUTF8": "1"}
+    environment = os.environ | {"PYTHONUTF8": "1", "MPLBACKEND": "Agg"}
     run = subprocess.run(
         [sys.executable, "-c", script],
         cwd=tmp_path,
