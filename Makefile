@@ -7,7 +7,7 @@ export PATH := $(CURDIR)/$(BIN):$(PATH)
 .PHONY: lab install kernels demo test lint notebooks bench
 
 lab: kernels  ## Open the first notebook in JupyterLab
-	$(BIN)/jupyter lab --ip=127.0.0.1 $(firstword $(wildcard notebooks/01-*.ipynb))
+	$(BIN)/jupyter lab --ip=127.0.0.1 --allow-root $(firstword $(wildcard notebooks/01-*.ipynb))
 
 install: .venv/.lab  ## Build .venv
 
