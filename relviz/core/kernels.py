@@ -46,6 +46,12 @@ def kernel(function: F) -> F:
     return kernel_with()(function)
 
 
+def inlined(function: F, **options: Any) -> F:
+    """Like `kernel`, for a helper that allocates nothing and that only kernels call."""
+    hidden = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True}
+    return kernel_with(forceinline=True, _nrt=False, **hidden, **options)(function)
+
+
 def thread_count() -> int:
     """`RELVIZ_THREADS`, or else numba's count: the cores, or a joblib worker's share."""
     asked = os.environ.get("RELVIZ_THREADS") or str(numba.config.NUMBA_NUM_THREADS)  # type: ignore[attr-defined]

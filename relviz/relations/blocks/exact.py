@@ -6,25 +6,20 @@ array where one partition serves both. Each side ends in empty clusters; the las
 """
 
 import math
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
 from relviz.core.arrays import Flags, Floats, Index, Ints
-from relviz.core.kernels import kernel, kernel_with
+from relviz.core.kernels import inlined, kernel, kernel_with
 from relviz.relations.blocks.units import Units
 
 TINY = 1e-9
 
 # Pricing blocks is most of the search's work. These helpers have no calls and no jumps, so a loop
 # over blocks compiles to vector instructions, which is about six times faster than `math.lgamma`.
-_inlined = kernel_with(
-    forceinline=True,
-    _nrt=False,
-    no_cpython_wrapper=True,
-    no_cfunc_wrapper=True,
-    fastmath={"contract"},
-)
+_inlined = partial(inlined, fastmath={"contract"})
 
 
 class Prices(NamedTuple):

@@ -3,13 +3,11 @@
 import numpy as np
 
 from relviz.core.arrays import Flags, Floats, Index, Ints
-from relviz.core.kernels import kernel, kernel_with
+from relviz.core.kernels import inlined, kernel
 from relviz.relations.blocks.units import Units
 
-_inlined = kernel_with(forceinline=True, _nrt=False, no_cpython_wrapper=True, no_cfunc_wrapper=True)
 
-
-@_inlined
+@inlined
 def _write_profile(
     u: int,
     units: Units,
@@ -40,7 +38,7 @@ def _write_profile(
     return np.int64(end)
 
 
-@_inlined
+@inlined
 def _take_best(scores: Floats, k: int) -> int:
     """The place of the highest of the first k scores, which is then struck out."""
     place, top = 0, scores[0]

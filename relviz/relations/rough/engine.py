@@ -7,27 +7,19 @@ the clusters' forces takes over. The answer is that of the plain loop.
 """
 
 from collections.abc import Callable
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 from numba import types
-from numba.extending import intrinsic, register_jitable
+from numba.extending import intrinsic
 
 from relviz.core.arrays import Ints
-from relviz.core.kernels import kernel
+from relviz.core.kernels import inlined, kernel
 from relviz.relations.rough.records import Index, Law, Records, Sets, State, Twins
 
-F = TypeVar("F", bound=Callable[..., Any])
-
-# Arguments are widened so that each part is compiled once. An unsigned index needs no sign test.
+# Arguments are widened so that each helper is compiled once. An unsigned index needs no sign test.
 i64: Callable[[Any], Any] = np.int64
 u32: Callable[[Any], Any] = np.uint32
-
-
-def part(function: F) -> F:
-    """A piece of a kernel. It allocates nothing, so it need not count references to its arrays."""
-    compiler = register_jitable(_nrt=False, forceinline=True, error_model="numpy")
-    return compiler(function)
 
 
 def _call_signature(_: Any, address: Any, x: Any) -> Any:
@@ -43,7 +35,7 @@ def _call_signature(_: Any, address: Any, x: Any) -> Any:
 _call: Any = intrinsic(_call_signature)
 
 
-@part
+@inlined
 def _chain(labels: Ints, head: Ints, link: Ints) -> None:
     """The members of each label, in order, as linked lists that end with -1."""
     for label in range(len(head)):
@@ -53,7 +45,7 @@ def _chain(labels: Ints, head: Ints, link: Ints) -> None:
         head[labels[x]] = x
 
 
-@part
+@inlined
 def _index_block(block: int, sets: Sets, law: Law, index: Index) -> None:
     """Forget who held `block`, and list who holds it now."""
     for y in index.holders[index.start[block] : index.stop[block]]:
@@ -78,7 +70,7 @@ def _index_block(block: int, sets: Sets, law: Law, index: Index) -> None:
     index.weight[block] = size
 
 
-@part
+@inlined
 def _index_all(sets: Sets, law: Law, index: Index) -> None:
     index.filled[0] = 0
     for y in range(len(index.extent)):
@@ -88,7 +80,7 @@ def _index_all(sets: Sets, law: Law, index: Index) -> None:
         _index_block(block, sets, law, index)
 
 
-@part
+@inlined
 def _count_twin(x: int, cluster: int, change: int, twins: Twins) -> None:
     leader = twins.leader[x]
     slot, stop = i64(twins.start[leader]), i64(twins.stop[leader])
@@ -104,7 +96,7 @@ def _count_twin(x: int, cluster: int, change: int, twins: Twins) -> None:
     twins.stop[leader] = stop
 
 
-@part
+@inlined
 def _find_twins(index: Index, twins: Twins, split_by: Ints, split_to: Ints) -> None:
     """Split the objects by each block in turn, and then keep only leaders in the index."""
     group, groups = twins.leader, 1
@@ -152,7 +144,7 @@ def prepare(records: Records, scratch: Ints) -> None:
         _count_twin(x, i64(state.labels[x]), i64(1), twins)
 
 
-@part
+@inlined
 def _overlaps(x: int, sets: Sets, law: Law, index: Index, twins: Twins) -> int:
     """Fill in `shared`, list in `near` the leaders that may matter to `x`, and count them."""
     met = held = work = 0
@@ -187,7 +179,7 @@ def _overlaps(x: int, sets: Sets, law: Law, index: Index, twins: Twins) -> int:
     return found
 
 
-@part
+@inlined
 def _remembered(shared: int, union: int, law: Law) -> float:
     key = (i64(union) << 32) + shared
     at = (i64(union) * 40_503 + shared) % len(law.memo)
@@ -196,7 +188,7 @@ def _remembered(shared: int, union: int, law: Law) -> float:
     return law.memo[at]  # type: ignore[no-any-return]
 
 
-@part
+@inlined
 def _list_pairs(x: int, records: Records) -> None:
     """List the forces on the leader `x`. Fixed ones are kept for as long as there is room."""
     sets, law, index, twins, pairs, _, _ = records
@@ -222,7 +214,7 @@ def _list_pairs(x: int, records: Records) -> None:
         pairs.kept[x], pairs.filled[0] = True, at
 
 
-@part
+@inlined
 def _add_pull(cluster: int, force: float, count: int, state: State) -> int:
     state.touched[u32(count)] = cluster
     count += not state.is_touched[cluster]
@@ -231,7 +223,7 @@ def _add_pull(cluster: int, force: float, count: int, state: State) -> int:
     return count
 
 
-@part
+@inlined
 def _feel(x: int, count: int, records: Records) -> int:
     """Add the forces on `x` to `state.pull`, which has `count` entries. Return the new count."""
     _, law, _, twins, pairs, table, state = records
@@ -258,7 +250,7 @@ def _feel(x: int, count: int, records: Records) -> int:
     return count
 
 
-@part
+@inlined
 def _strongest(own: int, weight: int, count: int, law: Law, state: State) -> tuple[int, float]:
     """The cluster that most attracts `weight` members of `own`, or `own` if no other does.
 
@@ -281,7 +273,7 @@ def _strongest(own: int, weight: int, count: int, law: Law, state: State) -> tup
     return best, most
 
 
-@part
+@inlined
 def _relabel(x: int, target: int, twins: Twins, state: State) -> None:
     source = i64(state.labels[x])
     _count_twin(x, source, i64(-1), twins)
@@ -294,7 +286,7 @@ def _relabel(x: int, target: int, twins: Twins, state: State) -> None:
         state.first[source] += 1
 
 
-@part
+@inlined
 def _changed(source: int, target: int, sets: Sets, law: Law, index: Index, state: State) -> None:
     """Drop what was known about two clusters, and under live forces renew their blocks."""
     n = len(state.labels)
@@ -315,7 +307,7 @@ def _changed(source: int, target: int, sets: Sets, law: Law, index: Index, state
             _index_block(block, sets, law, index)
 
 
-@part
+@inlined
 def _shift(x: int, source: int, target: int, records: Records) -> None:
     """Take the forces that `x` exerts from one row of the table to another."""
     pairs, table, leader = records.pairs, records.table, i64(records.twins.leader[x])
