@@ -135,11 +135,7 @@ def _as_parts(relation: Relation, problem: Problem) -> Decomposition:
 
 def _is_clean(problem: Problem) -> bool:
     """Whether the relation is nothing but many full diagonal blocks, of 2 × 2 or more."""
-    return (
-        len(problem.sides) == 2
-        and all(
-            len(units.sizes) > MANY and np.diff(units.indptr).max() == 1 and units.amount.min() > 1
-            for units in problem.sides
-        )
-        and problem.layers == 1
+    return problem.layers == 1 and all(  # one layer: heterogeneous, with every cell known
+        len(units.sizes) > MANY and np.diff(units.indptr).max() == 1 and units.amount.min() > 1
+        for units in problem.sides
     )

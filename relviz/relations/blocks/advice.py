@@ -40,9 +40,11 @@ def independent_parts(relation: Relation) -> Decomposition:
 
 def _one_block(relation: Relation) -> str:
     note = "There is too little evidence for blocks: the table is shortest as one."
+    if relation.unknown.nnz:  # the exact methods need every cell
+        return note
     has_ones = np.diff(relation.matrix.indptr) > 0
     parts = len(np.unique(independent_parts(relation).labels[0][has_ones]))
-    if parts < 2 or relation.unknown.nnz:
+    if parts < 2:
         return note
     method = "components" if relation.homogeneous else "difunctional"
     return f'{note} Its ones form {parts:,} independent parts, which method="{method}" separates.'
