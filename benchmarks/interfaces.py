@@ -15,6 +15,7 @@ from scipy.io import mmwrite
 
 import relviz
 from benchmarks.results import SHAPES
+from benchmarks.timing import timed
 from relviz.estimators import BlockBiclustering
 
 SIZES = {
@@ -31,12 +32,7 @@ def shown(relation):
 
 
 def seconds(work):
-    times = []
-    for _ in range(3):
-        started = time.perf_counter()
-        work()
-        times.append(time.perf_counter() - started)
-    return sorted(times)[1]
+    return timed(work, 3, time.perf_counter)[0]
 
 
 def measure(relation, path):

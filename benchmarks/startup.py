@@ -8,6 +8,9 @@ import subprocess
 import sys
 import tempfile
 import time
+from functools import partial
+
+from benchmarks.timing import timed
 
 TABLE = """
 import numpy as np
@@ -23,15 +26,15 @@ PAIRS = {
 }
 
 
-def seconds(code, **variables):
-    started = time.perf_counter()
-    subprocess.run([sys.executable, "-c", code], check=True, env=os.environ | variables)
-    return time.perf_counter() - started
+def seconds(code, repeats, **variables):
+    command, environment = [sys.executable, "-c", code], os.environ | variables
+    run = partial(subprocess.run, command, check=True, env=environment)
+    return timed(run, repeats, time.perf_counter)[0]
 
 
 if __name__ == "__main__":
     for name, programs in PAIRS.items():
-        ours, theirs = (sorted(seconds(code) for _ in range(7))[3] for code in programs)
+        ours, theirs = (seconds(code, 7) for code in programs)
         print(f"{name}: {ours:.2f} s and {theirs:.2f} s, ratio {ours / theirs:.2f}")
     with tempfile.TemporaryDirectory() as empty:
-        print(f"first result ever: {seconds(FIRST_RESULT, NUMBA_CACHE_DIR=empty):.0f} s")
+        print(f"first result ever: {seconds(FIRST_RESULT, 1, NUMBA_CACHE_DIR=empty):.0f} s")

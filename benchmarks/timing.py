@@ -4,11 +4,11 @@ import time
 from statistics import median
 
 
-def timed(work, repeats=1):
-    """The median CPU seconds of `work()`, and its result."""
+def timed(work, repeats=1, clock=time.process_time):
+    """The median seconds of `work()`, by default of CPU time, and its result."""
     seconds = []
     for _ in range(repeats):
-        start = time.process_time()
+        start = clock()
         result = work()
-        seconds.append(time.process_time() - start)
+        seconds.append(clock() - start)
     return median(seconds), result
