@@ -15,7 +15,7 @@ from relviz.core.errors import InputError
 from relviz.core.intake.cells import BLANKS_ARE_NO
 from relviz.core.intake.limits import check_entries
 from relviz.core.relation import Relation
-from relviz.core.scores import block_sums, membership
+from relviz.core.sums import block_sums, membership
 from relviz.relations.methods import METHODS
 
 _CHUNK_CELLS = 4_000_000

@@ -7,7 +7,8 @@ import pandas as pd
 from scipy import sparse
 
 from relviz.core.arrays import Floats, Ints
-from relviz.core.side import Side, merge_columns, merge_rows
+from relviz.core.side import Side
+from relviz.core.sums import merge_columns, merge_rows
 
 # Up to this many blocks, tables of them are dense. Beyond it, only blocks with ones are listed.
 DENSE_BLOCKS = 1_000_000

@@ -13,7 +13,7 @@ from relviz.core.answer_tables import KINDS
 from relviz.core.arrays import Floats, Ints
 from relviz.core.comparisons import Comparisons
 from relviz.core.errors import InputError, LimitError
-from relviz.core.scores import membership
+from relviz.core.sums import membership
 from relviz.core.wording import counted
 
 if TYPE_CHECKING:

@@ -11,13 +11,16 @@ from scipy import sparse
 
 from relviz.core.arrays import Floats, Ints
 from relviz.core.bands import likeness, strain, tree_axis
-from relviz.core.kernels import kernel
+from relviz.core.kernels import on_threads
 from relviz.core.progress import checkpoint
 from relviz.core.seriation import Points, independent_parts, seriate
-from relviz.core.side import Side, merge_columns, merge_rows, places, run_starts
+from relviz.core.side import Side, places, run_starts
+from relviz.core.sums import block_sums, merge_columns, merge_rows
 
 # Visits to ones that are always affordable, about a millisecond's worth.
 FREE_WORK = 600_000
+# A thread is given at least this many ones.
+THREAD_WORK = 400_000
 # A table with this few entries is small enough to be looked at closely.
 SMALL = 10_000
 # Clusters are compared in pairs if that takes at most this many products.
@@ -38,7 +41,7 @@ def display_order(rows: Side, columns: Side) -> tuple[Ints, Ints]:
     if rows.shared:
         return row_order, row_order
     checkpoint()
-    ranks = stairs[1] if stairs else _follow_clusters(columns, sparse.csr_array(table.T), ranks)
+    ranks = stairs[1] if stairs else _follow_clusters(columns, table.T.tocsr(), ranks)
     # The fractions keep different columns from having the same mean.
     heights = places(row_order) + np.sqrt(np.arange(len(row_order)) + 2) % 1 / 100
     guide = columns.ones @ heights / np.maximum(columns.degrees, 1)
@@ -51,23 +54,12 @@ def _cluster_tables(rows: Side) -> tuple[sparse.csr_array, sparse.csr_array]:
     Single columns show which clusters are neighbours even where their blocks do not.
     """
     traits, labels = rows.traits, rows.trait_labels
-    shape = len(rows.sizes) + 1, labels.max() + 2  # the unplaced come last
-    if traits.nnz > FREE_WORK > shape[0] * shape[1] and min(shape) > 1:
-        ones = np.zeros(shape)
-        _count_blocks(traits.indptr, traits.indices, rows.labels, labels, ones)
-        table = sparse.csr_array(ones[:-1, :-1])
+    if traits.nnz > FREE_WORK:
+        table = block_sums(traits, rows.labels, labels)
         return table, table
     by_column = merge_rows(traits, rows.labels)
     table = merge_columns(by_column, labels)
     return table, by_column if by_column.nnz <= SMALL else table
-
-
-@kernel
-def _count_blocks(indptr: Ints, indices: Ints, rows: Ints, columns: Ints, ones: Floats) -> None:
-    """Several times quicker than a sparse product, which repays compiling on a large table."""
-    for i, cluster in enumerate(rows):
-        for j in indices[indptr[i] : indptr[i + 1]]:
-            ones[cluster, columns[j]] += 1
 
 
 def _staircase(rows: Side, table: sparse.csr_array) -> tuple[Ints, Ints] | None:
@@ -152,5 +144,18 @@ def _arrange(
     sure_depth = passes // (2 * rounds + 6) if passes < 200 else len(order)
     effort = (rounds, sure_depth, max(sure_depth, 5)) if cut else (4 * rounds, 0, 0)
     guide = np.empty(0) if guide is None else guide
-    seriate(points, order, borders, guide, effort, points.scratch())
+    on_threads(
+        lambda some: seriate(points, order, some, guide, effort, points.scratch()),
+        _shared_out(points, order, borders),
+    )
     return order
+
+
+def _shared_out(points: Points, order: Ints, borders: Ints) -> list[Ints]:
+    """The borders of a few stretches of runs, with about as many ones in each."""
+    count = min(len(points.data) // THREAD_WORK, 4)
+    if count < 2:
+        return [borders]
+    ones = np.append(0, np.diff(points.indptr)[order].cumsum())[borders]
+    inner = abs(ones - ones[-1] * np.arange(1, count)[:, None] / count).argmin(axis=1)
+    return [borders[a : b + 1] for a, b in pairwise(np.unique([0, *inner, len(borders) - 1]))]

@@ -157,10 +157,17 @@ class Relation:
         return len(self.rows), len(self.columns)
 
     @cached_property
+    def by_column(self) -> tuple[sparse.csr_array, sparse.csr_array]:
+        """`matrix` and `unknown`, transposed once for all who need them."""
+        return self.matrix.T.tocsr(), self.unknown.T.tocsr()
+
+    @cached_property
     def symmetric(self) -> bool:
         """Whether the relation is homogeneous and every cell equals its mirror image."""
-        return self.homogeneous and not any(
-            (m > m.T.tocsr()).nnz for m in (self.matrix, self.unknown)
+        return self.homogeneous and all(
+            np.array_equal(cells.indptr, mirror.indptr)
+            and np.array_equal(cells.indices, mirror.indices)
+            for cells, mirror in zip((self.matrix, self.unknown), self.by_column, strict=True)
         )
 
     @cached_property
@@ -171,7 +178,7 @@ class Relation:
     def replace(self, **attributes: Any) -> Self:
         """A copy with other attributes, which the caller keeps consistent."""
         other = copy.copy(self)
-        for cached in ("symmetric", "counts_diagonal"):
+        for cached in ("by_column", "symmetric", "counts_diagonal"):
             vars(other).pop(cached, None)
         vars(other).update(attributes)
         return other

@@ -158,6 +158,10 @@ def seriate(
     sums, vector, used = scratch
     rounds, sure_depth, most_depth = effort
     ahead = total.copy()  # each column's sum over the unfinished rows, less that over the finished
+    if not len(guide):  # the rows before the first border count as finished
+        for c in _gather(points, order[: borders[0]], sums, used):
+            ahead[c] -= 2 * sums[c]
+            sums[c] = 0.0
     pull, score, favour = np.zeros(len(mass)), np.zeros(len(order)), np.zeros(len(order))
     stack = [(borders[b - 1], borders[b], 0) for b in range(len(borders) - 1, 0, -1)]
     while stack:
@@ -176,10 +180,11 @@ def seriate(
                 vector[c] = 0.0
         noise = 0.0
         for place, i in enumerate(run):
-            ones = 1e-9
+            ones, square = 1e-9, 0.0
             for at in range(indptr[i], indptr[i + 1]):
                 ones += data[at]
-                noise += data[at] ** 2 * scale[indices[at]] / mass[i]
+                square += data[at] * data[at] * scale[indices[at]]
+            noise += square / mass[i]
             score[place] = guide[i] if len(guide) else score[place] / ones
             pull[i] = -ones if alone else score[place]
         noise *= (size**-0.5 + max(len(columns), 1) ** -0.5) ** 2
@@ -216,9 +221,14 @@ def independent_parts(points: Points) -> Ints:
     indptr, indices = points.indptr, points.indices
     parent = np.arange(len(points.total))
     parts = np.full(len(points.mass), -1)
+    apart = 0  # once a single part is left, a row's first column is enough
+    for total in points.total:
+        apart += total > 0
     for _ in range(2):  # the first round joins, and the second reads the final roots
         for i in range(len(parts)):
-            stop = indptr[i + 1] if parts[i] < 0 else indptr[i] + np.uint64(1)
+            stop = indptr[i + 1]
+            if parts[i] >= 0 or apart == 1:
+                stop = min(stop, indptr[i] + np.uint64(1))
             part = -1
             for at in range(indptr[i], stop):
                 root = parent[indices[at]]
@@ -228,6 +238,7 @@ def independent_parts(points: Points) -> Ints:
                         root = parent[root]
                     if part < 0:
                         part = root
+                    apart -= root != part
                     parent[max(root, part)] = part = min(root, part)
                     parent[indices[at]] = part
             parts[i] = part

@@ -3,8 +3,9 @@
 from collections.abc import Hashable, Mapping
 from dataclasses import dataclass
 from difflib import get_close_matches
-from functools import cached_property
+from functools import cached_property, reduce
 from numbers import Integral
+from operator import or_
 
 import numpy as np
 import pandas as pd
@@ -14,7 +15,6 @@ from scipy import sparse
 from relviz.core.arrays import Floats, Ints
 from relviz.core.errors import InputError
 from relviz.core.relation import Relation
-from relviz.core.scores import membership
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,11 +43,11 @@ class Side:
 
     @cached_property
     def ones(self) -> sparse.csr_array:
-        return self._facing(self.relation.matrix)
+        return self.relation.by_column[0] if self.axis else self.relation.matrix
 
     @cached_property
     def unknown(self) -> sparse.csr_array:
-        return self._facing(self.relation.unknown)
+        return self.relation.by_column[1] if self.axis else self.relation.unknown
 
     @cached_property
     def gaps(self) -> sparse.csr_array:
@@ -74,7 +74,8 @@ class Side:
         links = _with_diagonal(self.ones)
         if self.relation.symmetric:
             return links
-        return sparse.csr_array(sparse.hstack((links, links.T.tocsr())))
+        incoming = _with_diagonal(self.relation.matrix if self.axis else self.relation.by_column[0])
+        return sparse.csr_array(sparse.hstack((links, incoming)))
 
     @property
     def trait_labels(self) -> Ints:
@@ -129,9 +130,6 @@ class Side:
         same = cluster_sizes(labels)[new[:-1]] == self.sizes
         return {int(new[old]): name for old, name in names.items() if same[old]}
 
-    def _facing(self, cells: sparse.csr_array) -> sparse.csr_array:
-        return sparse.csr_array(cells.T) if self.axis and not self.relation.symmetric else cells
-
 
 def _with_diagonal(cells: sparse.csr_array) -> sparse.csr_array:
     return sparse.csr_array(cells + sparse.eye_array(cells.shape[0], dtype=bool, format="csr"))
@@ -175,13 +173,4 @@ def places(order: Ints) -> Ints:
 
 def run_starts(*keys: Ints) -> Ints:
     """The places, after the first, at which any of `keys` changes."""
-    return np.flatnonzero(np.any([key[1:] != key[:-1] for key in keys], axis=0)) + 1
-
-
-def merge_columns(cells: sparse.csr_array, labels: Ints) -> sparse.csr_array:
-    """`cells` with the columns of each cluster added up. Unplaced columns are left out."""
-    return sparse.csr_array(cells @ membership(labels))
-
-
-def merge_rows(cells: sparse.csr_array, labels: Ints) -> sparse.csr_array:
-    return sparse.csr_array(membership(labels).T.tocsr() @ cells)
+    return np.flatnonzero(reduce(or_, (key[1:] != key[:-1] for key in keys))) + 1

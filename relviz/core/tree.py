@@ -16,7 +16,8 @@ from scipy import sparse
 from relviz.core.arrays import Floats, Ints
 from relviz.core.errors import InputError
 from relviz.core.seriation import Points, best_cut, independent_parts
-from relviz.core.side import Side, merge_columns, merge_rows, run_starts
+from relviz.core.side import Side, run_starts
+from relviz.core.sums import merge_columns, merge_rows
 
 # How much better a cut counts when no column has ones on both sides of it.
 CLEAN_CUT = 4.0

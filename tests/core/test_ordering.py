@@ -140,3 +140,11 @@ def test_given_labels_go_by_position_and_must_fit():
     for labels in (([0, 1], [0, 1]), (list("abc"), [0, 1]), [0, 1, 1]):
         with pytest.raises(InputError, match="labels takes"):
             Decomposition(relation, labels)
+
+
+@pytest.mark.parametrize("homogeneous", [False, True])
+def test_sharing_the_clusters_among_threads_leaves_the_order_as_it_is(homogeneous, monkeypatch):
+    truth = diagonal_blocks(9, (20, 20), density=0.4, noise=0.03, homogeneous=homogeneous)
+    whole = planted(truth).to_frame()
+    monkeypatch.setattr("relviz.core.ordering.THREAD_WORK", 100)
+    assert planted(truth).to_frame().equals(whole)

@@ -181,3 +181,9 @@ def test_a_remark_among_marks_is_not_taken_for_a_column_of_text():
     frame = pd.DataFrame({"read": ["x"] * 12, "write": ["x"] * 11 + ["ask IT"]})
     with pytest.raises(InputError, match=r"'ask IT'.*Correct it, or write \?"):
         Relation(frame)
+
+
+def test_repeats_in_a_sparse_matrix_of_a_small_type_add_up_without_overflow():
+    cells = sparse.csr_array((np.int8([100, 100, 1]), [0, 0, 1], [0, 2, 3]), shape=(2, 3))
+    assert Relation(cells).values.toarray().tolist() == [[200, 0, 0], [0, 1, 0]]
+    assert cells.data.tolist() == [100, 100, 1]

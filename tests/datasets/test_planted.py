@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from relviz import InputError
-from relviz.core.scores import block_sums
+from relviz.core.sums import block_sums
 from relviz.datasets import diagonal_blocks, planted_blocks
 
 

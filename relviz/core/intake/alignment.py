@@ -126,6 +126,8 @@ def _as_text(names: pd.Index) -> pd.Index:
 
 def _is_counting(names: pd.Index) -> bool:
     """Whether the names are bare consecutive numbers, in any order."""
+    if isinstance(names, pd.RangeIndex) and names.step == 1 and names.start >= 0:
+        return True
     if not str(names[0]).removesuffix(".0").isdecimal():
         return False
     numbers = pd.to_numeric(pd.Series(names), errors="coerce").to_numpy(dtype=float)

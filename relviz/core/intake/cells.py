@@ -80,7 +80,9 @@ def from_sparse(cells: Any, rules: Rules) -> Draft:
     if cells.format == "coo":  # its own astype would sort every entry
         filled = sparse.csr_array((cells.data.astype(float), cells.coords), shape=cells.shape)
     else:
-        filled = sparse.csr_array(cells.tocsr(), dtype=float, copy=True)
+        filled = sparse.csr_array(cells.tocsr(copy=True))
+    if not filled.has_canonical_format:  # repeats would overflow a small type
+        filled.data = filled.data.astype(float)
     filled = canonical(filled)
     gaps = np.isnan(filled.data)
     if not gaps.any():
@@ -95,8 +97,10 @@ def from_sparse(cells: Any, rules: Rules) -> Draft:
 
 def from_filled(filled: sparse.csr_array, rules: Rules, has_no: bool) -> Draft:
     """Say which of the cells that hold a number other than 0 are yes."""
+    plain = bool(((filled.data == 1) | (filled.data == -1)).all())
+    if not plain or rules.threshold is not None:
+        filled.data = filled.data.astype(float, copy=False)
     numbers, notes = filled.data, []
-    plain = bool((abs(numbers) == 1).all())
     if rules.threshold is not None:
         yes = numbers >= rules.threshold
         notes.append(
@@ -151,6 +155,5 @@ def _compress(cells: Any, keep: Flags) -> sparse.csr_array:
 
 def _where(filled: sparse.csr_array, flags: Flags) -> sparse.csr_array:
     """The entries of `filled` that are flagged, as booleans."""
-    return canonical(
-        sparse.csr_array((flags, filled.indices, filled.indptr), shape=filled.shape, copy=True)
-    )
+    kept = sparse.csr_array((flags, filled.indices, filled.indptr), shape=filled.shape, copy=True)
+    return kept if flags.all() else canonical(kept)

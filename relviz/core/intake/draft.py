@@ -41,7 +41,8 @@ def canonical(cells: Any) -> sparse.csr_array:
     """CSR with sorted int32 indices and no zeros or repeats. It may reuse the arrays of `cells`."""
     matrix = sparse.csr_array(cells)
     matrix.sum_duplicates()
-    matrix.eliminate_zeros()
+    if not matrix.data.all():
+        matrix.eliminate_zeros()
     matrix.indices = matrix.indices.astype(np.int32, copy=False)
     matrix.indptr = matrix.indptr.astype(np.int32, copy=False)
     return matrix
