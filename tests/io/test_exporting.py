@@ -123,6 +123,24 @@ def test_annotations_keep_their_types_in_a_workbook(tmp_path):
     assert (first[-3:], second[-3:]) == ((known["on"][0], True, "inf"), (None, False, 2.5))
 
 
+def test_a_workbook_written_in_chunks_has_each_cell_in_its_place(tmp_path, monkeypatch):
+    monkeypatch.setattr("relviz.io.exports.xlsx.CHUNK_CELLS", 70)
+    monkeypatch.setattr("relviz.io.exports.workbook.FULL_CELLS", 100)
+    result = planted(diagonal_blocks(3, (9, 11), density=0.3))
+    result.export(tmp_path / "x.xlsx")
+    sheet = openpyxl.load_workbook(tmp_path / "x.xlsx", read_only=True)["Matrix"]
+    cells = [line[1:] for line in sheet.values][1:]
+    assert np.array_equal(cells, np.where(result.to_frame(), 1, None))
+    assert sheet["M11"].border.top.style == sheet["M11"].border.left.style == "medium"
+
+
+def test_text_in_a_workbook_keeps_its_spaces_and_line_breaks(tmp_path):
+    names = [" a ", "b\r\nc", "<&>"]
+    one_block(Relation(np.eye(3), rows=names)).export(tmp_path / "x.xlsx")
+    sheet = openpyxl.load_workbook(tmp_path / "x.xlsx")["Matrix"]
+    assert {cell.value for cell in sheet["A"][1:]} == set(names)
+
+
 def test_latex_has_rules_between_clusters(small, tmp_path):
     small.export(tmp_path / "x.tex")
     assert (tmp_path / "x.tex").read_text("utf-8").splitlines()[-9:-2] == [

@@ -1,9 +1,9 @@
 """CSV: the reordered matrix, its ones as pairs, or one of the result's other tables."""
 
-import csv
-import io
+import codecs
 import re
 from collections.abc import Iterable
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
@@ -12,14 +12,16 @@ import pandas as pd
 
 from relviz.core.decomposition import Decomposition
 from relviz.core.errors import InputError, LimitError, one_of
+from relviz.core.side import places
 from relviz.io.exports import Result
 from relviz.io.exports.tables import tables, texts
 
 MAX_CELLS = 500_000_000
-CHUNK_CELLS = 500_000
+BUFFER = 1 << 19
 # Without a byte order mark, Excel garbles every name that is not ASCII.
 ENCODING = "utf-8-sig"
 _FORMULA = re.compile(r"(?![+-]?[\d.]*\Z)\s*[=+\-@]")
+_NEEDS_QUOTES = re.compile(r'[",\r\n]')
 
 
 def write_csv(result: Result, path: Path, table: str | None = None) -> None:
@@ -29,12 +31,14 @@ def write_csv(result: Result, path: Path, table: str | None = None) -> None:
     if isinstance(result, Decomposition):
         if table in (None, "matrix"):
             return _write_matrix(result, path)
-        choices["pairs"], names = lambda: _pairs(result), ["matrix", "pairs", *names]
+        if table == "pairs":
+            return _write_pairs(result, path)
+        names = ["matrix", "pairs", *names]
     if table is not None and table not in choices:
         raise InputError(f"There is no table {table!r}. {one_of(table, names)}")
     frame = choices[table or names[0]]()
     for at, (_, column) in enumerate(frame.items()):
-        if table != "pairs" and not pd.api.types.is_numeric_dtype(column):
+        if not pd.api.types.is_numeric_dtype(column):
             frame.isetitem(at, column.astype(object).map(inert, na_action="ignore"))  # type: ignore[arg-type]
     frame.columns = pd.Index(map(inert, frame.columns))
     return frame.to_csv(
@@ -48,11 +52,15 @@ def inert(value: Any) -> str:
     return f"'{text}" if _FORMULA.match(text) else text
 
 
-def _pairs(result: Decomposition) -> pd.DataFrame:
+def _write_pairs(result: Decomposition, path: Path) -> None:
     relation, rows, columns = result.relation, result.row_order, result.column_order
-    i, j = relation.matrix[rows][:, columns].sorted_indices().nonzero()
-    names = [np.array([*map(inert, texts(n))], object) for n in (relation.rows, relation.columns)]
-    return pd.DataFrame({"row": names[0][rows[i]], "column": names[1][columns[j]]}, dtype=object)
+    ones = relation.matrix[rows][:, columns].sorted_indices()
+    ends = np.array([name + b"\r\n" for name in _fields(texts(relation.columns[columns]))], object)
+    names, lines = _fields(texts(relation.rows[rows])), ends[ones.indices].tolist()
+    with path.open("wb", BUFFER) as file:
+        file.write("row,column\r\n".encode(ENCODING))
+        for name, span in zip(names, pairwise(ones.indptr), strict=True):
+            file.write((name + b",").join([b"", *lines[slice(*span)]]))
 
 
 def _write_matrix(result: Decomposition, path: Path) -> None:
@@ -62,24 +70,23 @@ def _write_matrix(result: Decomposition, path: Path) -> None:
             f"A CSV matrix holds at most {MAX_CELLS:,} cells, not {len(rows):,} × "
             f'{len(columns):,}. Export table="pairs" for the ones, or "rows" for the clusters.'
         )
-    ones, unknown = (cells[rows][:, columns] for cells in (relation.matrix, relation.unknown))
-    names = texts(relation.rows[rows])
-    step = max(CHUNK_CELLS // len(columns), 1)
-    blank = np.frombuffer(b",0" * len(columns) + b"\r\n", np.uint8)
-    with path.open("wb") as file:
-        header = [relation.rows.name or "", *texts(relation.columns[columns])]
-        file.write(_fields(header).encode(ENCODING, "replace") + b"\r\n")
-        for start in range(0, len(rows), step):
-            part = slice(start, start + step)
-            lines = np.tile(blank, (len(names[part]), 1))
-            for cells, mark in ((ones, "1"), (unknown, "?")):
-                i, j = cells[part].nonzero()
-                lines[i, 2 * j + 1] = ord(mark)
-            for name, line in zip(names[part], lines, strict=True):
-                file.writelines((_fields([name]).encode(errors="replace"), line))
+    marks = (relation.matrix * np.uint8(ord("1"))) + (relation.unknown * np.uint8(ord("?")))
+    marks, place = marks[rows], 2 * places(columns) + 1
+    line = np.frombuffer(bytearray(b",0" * len(columns) + b"\r\n"), np.uint8)
+    header = _fields([relation.rows.name or "", *texts(relation.columns[columns])])
+    names = _fields(texts(relation.rows[rows]))
+    with path.open("wb", BUFFER) as file:
+        file.write(codecs.BOM_UTF8 + b",".join(header) + b"\r\n")
+        for name, (a, b) in zip(names, pairwise(marks.indptr), strict=True):
+            at = place[marks.indices[a:b]]
+            line[at] = marks.data[a:b]
+            file.writelines((name, line.data))
+            line[at] = ord("0")
 
 
-def _fields(values: Iterable[Any]) -> str:
-    line = io.StringIO()
-    csv.writer(line).writerow(map(inert, values))
-    return line.getvalue()[:-2]
+def _fields(names: Iterable[Any]) -> list[bytes]:
+    quoted = (
+        '"' + text.replace('"', '""') + '"' if _NEEDS_QUOTES.search(text) else text
+        for text in map(inert, names)
+    )
+    return [text.encode(errors="replace") for text in quoted]

@@ -1,44 +1,37 @@
 """An Excel workbook: the reordered matrix, and a sheet for each of the result's tables."""
 
-import datetime
-import re
-from collections.abc import Iterable, Iterator
-from itertools import pairwise
 from pathlib import Path
-from tempfile import TemporaryDirectory
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 import pandas as pd
 from scipy import sparse
-from xlsxwriter import Workbook
 
+from relviz.core.arrays import Flags, Ints
 from relviz.core.clustering import Clustering
 from relviz.core.decomposition import Decomposition
 from relviz.core.errors import LimitError
-from relviz.core.progress import checkpoint, progress_shown
-from relviz.core.side import run_starts
+from relviz.core.progress import progress_shown
 from relviz.io.exports import Result
 from relviz.io.exports.tables import tables, texts
+from relviz.io.exports.xlsx import Book, Cells
 
-# The first three are Excel's own limits, less the names.
-MAX_ROWS, MAX_COLUMNS, MAX_TEXT = 1_048_575, 16_383, 32_767
+# The first two are Excel's own limits, less the names.
+MAX_ROWS, MAX_COLUMNS = 1_048_575, 16_383
 MAX_VALUES = 5_000_000
 # Zeros are written up to this many cells. Beyond it they are left blank, which is far quicker.
 FULL_CELLS = 100_000
 SIMILARITY_ITEMS = 300
 
-_NOT_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 _INK, _GREY, _ORANGE = "#1B3A5C", "#BDBDBD", "#D9730D"
-_TOP, _LEFT = {"top": 2, "top_color": _ORANGE}, {"left": 2, "left_color": _ORANGE}
-_BOLD = {"bold": True}
-
-# A row of a grid: its values by sheet column. None is an unknown cell.
-Line: TypeAlias = dict[int, float | None]
+_TOP = {"top": 2, "top_color": _ORANGE}
+_LEFT = {"left": 2, "left_color": _ORANGE}
+_BOLD: dict[str, Any] = {"bold": True}
+_TURNED = _BOLD | {"rotation": 90, "align": "center"}
 
 
 def write_workbook(result: Result, path: Path) -> None:
-    with progress_shown(), TemporaryDirectory(ignore_cleanup_errors=True) as folder:
+    with progress_shown():
         if isinstance(result, Decomposition):
             _check(result.relation.shape, result.relation.matrix.nnz + result.relation.unknown.nnz)
         frames = {name: make() for name, make in tables(result).items()}
@@ -47,17 +40,15 @@ def write_workbook(result: Result, path: Path) -> None:
         about = [*result.summary().splitlines(), f"Method: {result.method}"]
         about += [f"{k} = {'a function' if callable(v) else v}" for k, v in result.settings.items()]
 
-        options = {"constant_memory": True, "tmpdir": folder, "default_date_format": "yyyy-mm-dd"}
-        with path.open("wb") as file:
-            book = Workbook(file, options)
-            if isinstance(result, Decomposition):
-                _add_matrix(book, result)
-            for name, frame in frames.items():
-                _add_table(book, name.replace("_", " ").capitalize(), frame)
-            if isinstance(result, Clustering) and 0 < len(result.items) <= SIMILARITY_ITEMS:
-                _add_similarity(book, result)
-            _add_table(book, "About", pd.DataFrame({"Made with relviz": about}))
-            book.close()
+        book = Book()
+        if isinstance(result, Decomposition):
+            _add_matrix(book, result)
+        for name, frame in frames.items():
+            _add_table(book, name.replace("_", " ").capitalize(), frame)
+        if isinstance(result, Clustering) and 0 < len(result.items) <= SIMILARITY_ITEMS:
+            _add_similarity(book, result)
+        _add_table(book, "About", pd.DataFrame({"Made with relviz": about}))
+        book.write(path)
 
 
 def _check(shape: tuple[int, int], values: int) -> None:
@@ -69,124 +60,119 @@ def _check(shape: tuple[int, int], values: int) -> None:
         )
 
 
-def _add_matrix(book: Any, result: Decomposition) -> None:
+def _add_matrix(book: Book, result: Decomposition) -> None:
     relation, rows, columns = result.relation, result.row_order, result.column_order
     counts = relation.matrix if relation.values is None else relation.values
-    values, unknown = (cells[rows][:, columns] for cells in (counts, relation.unknown))
+    found, values = pd.factorize(counts.data)
+    codes = sparse.csr_array((found + 3, counts.indices, counts.indptr), counts.shape)
+    codes = (codes + 2 * relation.unknown)[rows][:, columns]
+    if len(rows) * len(columns) <= FULL_CELLS:
+        codes = sparse.csr_array(np.maximum(codes.toarray(), 1))
     sheet = _add_grid(
         book,
         "Matrix",
         (texts(relation.rows[rows]), texts(relation.columns[columns])),
         (result.row_clusters.to_numpy()[rows], result.column_clusters.to_numpy()[columns]),
-        _lines(values.astype(float), unknown),
+        codes,
+        [None, 0, "?", *values.astype(float).tolist()],
         width=2.5 if relation.values is None else 4.8,
     )
-    yes = relation.matrix.multiply(counts).data  # under a threshold, not every count is a yes
+    # Under a threshold, not every count is a yes.
+    yes = counts.data if relation.values is None else relation.matrix.multiply(counts).data
     rules: list[tuple[str, Any, str, str]] = [("==", '"?"', _GREY, "black")]
     if yes.any():
         rules.append((">=", float(yes[yes > 0].min()), _INK, "white"))
     for criteria, value, fill, text in [*rules, ("==", 0, "white", _GREY)]:
-        style = book.add_format({"bg_color": fill, "font_color": text})
+        style = book.layout.add_format({"bg_color": fill, "font_color": text})
         rule = {"criteria": criteria, "value": value, "format": style, "stop_if_true": True}
         sheet.conditional_format(1, 1, *relation.shape, {"type": "cell", **rule})
 
 
-def _lines(values: sparse.csr_array, unknown: sparse.csr_array) -> Iterator[Line]:
-    height, width = values.shape
-    zeros: Line = dict.fromkeys(range(1, width + 1) if height * width <= FULL_CELLS else (), 0)
-    for span, gaps in zip(pairwise(values.indptr), pairwise(unknown.indptr), strict=True):
-        at, found = values.indices[slice(*span)] + 1, values.data[slice(*span)]
-        line = zeros | dict(zip(at.tolist(), found.tolist(), strict=True))
-        yield line | dict.fromkeys((unknown.indices[slice(*gaps)] + 1).tolist())
-
-
-def _add_similarity(book: Any, result: Clustering) -> None:
+def _add_similarity(book: Book, result: Clustering) -> None:
     shares = result.similarity().round(2)
     names, clusters = texts(shares.index), result.clusters.to_numpy()[result.order]
-    lines: Iterator[Line] = (
-        {at: share for at, share in enumerate(line, 1) if np.isfinite(share)}
-        for line in shares.to_numpy().tolist()
+    found, values = pd.factorize(shares.to_numpy().ravel())
+    codes, contents = sparse.csr_array(found.reshape(shares.shape) + 1), [None, *values.tolist()]
+    sheet = _add_grid(
+        book, "Similarity", (names, names), (clusters, clusters), codes, contents, 4.3
     )
-    sheet = _add_grid(book, "Similarity", (names, names), (clusters, clusters), lines, width=4.3)
     shades = {"type": "2_color_scale", "min_color": "white", "max_color": "#6F9CC6"}
     sheet.conditional_format(1, 1, *shares.shape, shades)
 
 
 def _add_grid(
-    book: Any,
+    book: Book,
     title: str,
     names: tuple[list[str], list[str]],
-    clusters: tuple[Any, Any],
-    lines: Iterable[Line],
+    clusters: tuple[Ints, Ints],
+    codes: sparse.csr_array,
+    values: list[Any],
     width: float,
 ) -> Any:
-    """A new sheet that holds a matrix, with frozen names and borders between clusters."""
+    """A new sheet that holds `values[codes]`, with frozen names and borders between clusters."""
     rows, columns = names
-    tops, lefts = (set((run_starts(side) + 1).tolist()) for side in clusters)
-    top, left, corner, bold, bold_top = map(
-        book.add_format, (_TOP, _LEFT, _TOP | _LEFT, _BOLD, _BOLD | _TOP)
-    )
-    turned = book.add_format(_BOLD | {"rotation": 90, "align": "center"})
-    sheet = book.add_worksheet(title)
+    tops, lefts = map(_borders, clusters)
+    # A border is set on its whole row or column, so a blank cell is written only where two cross.
+    codes = 2 * codes
+    if tops.sum() * lefts.sum() <= FULL_CELLS:
+        codes = codes + sparse.csr_array(tops[:, None]) @ sparse.csr_array(lefts[None])
+    codes.sort_indices()
+    borders = np.repeat(tops, np.diff(codes.indptr)) + 2 * lefts[codes.indices]
+    codes.data, kinds = pd.factorize(codes.data // 2 * 4 + borders)
+
+    styles = [0, book.style(_TOP), book.style(_LEFT), book.style(_TOP | _LEFT)]
+    bold, turned = (book.style(_BOLD), book.style(_BOLD | _TOP)), book.style(_TURNED)
+    contents = [book.content(values[kind // 4], styles[kind % 4]) for kind in kinds.tolist()]
+    contents += [book.content(name, turned) for name in columns]
+    contents += [book.content(row, bold[top]) for row, top in zip(rows, tops.tolist(), strict=True)]
+    across, down = np.split(np.arange(len(kinds), len(contents)), [len(columns)])
+    corner = sparse.csr_array((1, 1), dtype=int)
+    parts = [[corner, _stored(across[None])], [_stored(down[:, None]), codes]]
+    lines = dict.fromkeys((np.flatnonzero(tops) + 1).tolist(), f' s="{styles[1]}" customFormat="1"')
+    lines[0] = f' ht="{6 * _width(columns) + 4:g}" customHeight="1"'
+
+    sheet = book.add_sheet(title, Cells(sparse.block_array(parts, format="csr"), contents, lines))
     sheet.freeze_panes(1, 1)
     sheet.hide_gridlines(2)
     sheet.set_column(0, 0, _width(rows))
-    sheet.set_row(0, 6 * _width(columns) + 4)
-    # A border is set on its whole row or column, so that blank cells need not be written.
-    for at, name in enumerate(columns, 1):
-        sheet.set_column(at, at, width, left if at in lefts else None)
-        _write_text(sheet, 0, at, name, turned)
-
-    crossings = len(tops) * len(lefts) <= FULL_CELLS
-    for row, (name, line) in enumerate(zip(rows, lines, strict=True), 1):
-        checkpoint(f"writing row {row:,} of {len(rows):,}" if row % 500 == 0 else None)
-        _write_text(sheet, row, 0, name, bold_top if row in tops else bold)
-        corners = {}
-        if row in tops:
-            sheet.set_row(row, None, top)
-            corners = dict.fromkeys(lefts if crossings else (), corner)
-        for at in corners:
-            sheet.write_blank(row, at, None, corner)
-        for at, value in line.items():
-            if value is None:
-                sheet.write_string(row, at, "?", corners.get(at))
-            else:
-                sheet.write_number(row, at, value, corners.get(at))
+    sheet.set_column(1, len(columns), width)
+    left = book.layout.add_format(_LEFT)
+    for at in (np.flatnonzero(lefts) + 1).tolist():
+        sheet.set_column(at, at, width, left)
     return sheet
 
 
-def _add_table(book: Any, title: str, frame: pd.DataFrame) -> None:
-    sheet, bold = book.add_worksheet(title), book.add_format(_BOLD)
+def _borders(clusters: Ints) -> Flags:
+    return np.append(False, clusters[1:] != clusters[:-1])
+
+
+def _add_table(book: Book, title: str, frame: pd.DataFrame) -> None:
+    bold = book.style(_BOLD)
+    contents: list[str] = []
+    codes = np.empty((len(frame) + 1, frame.shape[1]), int)
+    for at, (name, column) in enumerate(frame.items()):
+        values: Any
+        if pd.api.types.is_numeric_dtype(column):
+            found, values = pd.factorize(column)
+        else:  # objects may be unhashable, or equal and yet different, as True and 1 are
+            values, known = column.dropna(), column.notna().to_numpy()
+            found = np.where(known, known.cumsum() - 1, -1)
+        codes[:, at] = np.append(0, found + 2) + len(contents)
+        contents += [book.content(str(name), bold), book.content(None)]
+        contents += map(book.content, values.tolist())
+    sheet = book.add_sheet(title, Cells(_stored(codes), contents, {}))
     sheet.freeze_panes(1, 1)
     if frame.shape[1] > 1:
         sheet.autofilter(0, 0, len(frame), frame.shape[1] - 1)
     for at, (name, column) in enumerate(frame.head(200).items()):
         sheet.set_column(at, at, _width([f"{name}  ", *texts(column)]))  # room for the filter
-        _write_text(sheet, 0, at, str(name), bold)
-    lines = frame.astype(object).where(frame.notna(), None).itertuples(False, None)
-    for row, line in enumerate(lines, 1):
-        checkpoint()
-        for at, value in enumerate(line):
-            if _is_plain(value):
-                sheet.write(row, at, value)
-            else:
-                _write_text(sheet, row, at, str(value))
 
 
-def _is_plain(value: Any) -> bool:
-    if isinstance(value, datetime.date):
-        return getattr(value, "tzinfo", None) is None and value.year >= 1900
-    return value is None or (isinstance(value, int | float) and abs(value) < 1e15)
-
-
-def _write_text(sheet: Any, row: int, column: int, text: str, *style: Any) -> None:
-    """A cell that stays text, where `sheet.write` would make "=SUM(A1)" a formula."""
-    text = _NOT_XML.sub(" ", text)
-    text = text if len(text) <= MAX_TEXT else text[: MAX_TEXT - 1] + "…"
-    if text.startswith("<r>") and text.endswith("</r>"):  # XlsxWriter would take it for its markup
-        sheet.write_rich_string(row, column, text[0], text[1], text[2:], *style)
-    elif text:
-        sheet.write_string(row, column, text, *style)
+def _stored(codes: Ints) -> sparse.csr_array:
+    """With every code stored, 0 too."""
+    cells = sparse.csr_array(np.ones_like(codes))
+    cells.data = codes.ravel()
+    return cells
 
 
 def _width(values: list[str]) -> float:
