@@ -39,6 +39,14 @@ class Blocks:
         return merge_rows(self.side.gaps, self.side.labels)
 
     @cached_property
+    def member_shares(self) -> sparse.csr_array:
+        """`member_ones`, as a share of the members for whom that is known."""
+        shares = self.member_ones.sorted_indices()
+        own, other = shares.tocoo().coords
+        shares.data /= np.maximum(self.side.sizes[own] - entries(self.member_gaps, own, other), 1)
+        return shares
+
+    @cached_property
     def ones(self) -> sparse.csr_array:
         """Clusters × the other side's clusters."""
         return merge_rows(self.item_ones, self.side.labels).sorted_indices()
@@ -65,8 +73,7 @@ class Blocks:
 
     def shares(self, clusters: Ints, others: Ints) -> Floats:
         """The share of each cluster's members that have each item of the other side."""
-        known = self.side.sizes[clusters] - entries(self.member_gaps, clusters, others)
-        return entries(self.member_ones, clusters, others) / np.maximum(known, 1)
+        return entries(self.member_shares, clusters, others)
 
     def to_frame(self) -> pd.DataFrame:
         shape = len(self.side.sizes), len(self.side.other_sizes)
@@ -90,10 +97,11 @@ def entries(table: sparse.csr_array, rows: Ints, columns: Ints) -> Floats:
     """`table[rows, columns]`, by the quickest way."""
     if not table.nnz or not len(rows):
         return np.zeros(len(rows))
-    if table.shape[0] * table.shape[1] <= 8 * len(rows):
+    if table.shape[0] * table.shape[1] <= 8 * max(len(rows), table.nnz):
         return np.asarray(table.toarray()[rows, columns])
     # scipy's own indexing scans a whole row for each entry.
-    table.sort_indices()
+    if not table.has_sorted_indices:  # never in place: a caller's `tocoo()` shares the arrays
+        table = table.sorted_indices()
     height, width = table.shape
     keys = np.repeat(np.arange(height) * width, np.diff(table.indptr)) + table.indices
     wanted = rows.astype(np.int64) * width + columns

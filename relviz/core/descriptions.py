@@ -85,7 +85,11 @@ def _contrast(blocks: Blocks, own: Ints, other: Ints, ones: Floats) -> tuple[Flo
 def grouped(values: Any, groups: Ints, count: int, n: int | None = None) -> list[list[Any]]:
     """The first `n` values of each group, given that `groups` is sorted."""
     edges = np.searchsorted(groups, np.arange(count + 1))
-    return [values[start:stop][:n].tolist() for start, stop in pairwise(edges)]
+    if n is not None:
+        first = np.arange(len(groups)) - edges[groups] < n
+        return grouped(values[first], groups[first], count)
+    listed = values.tolist()
+    return [listed[start:stop] for start, stop in pairwise(edges.tolist())]
 
 
 def profile(blocks: Blocks, of: str) -> pd.DataFrame:
@@ -96,12 +100,12 @@ def profile(blocks: Blocks, of: str) -> pd.DataFrame:
             f"A profile holds at most {PROFILE_CELLS:,} shares, not {rows:,} × {clusters:,}. "
             "Take it at a coarser level, with cut(k)."
         )
-    shares = blocks.item_ones.toarray()[:, :clusters]
+    ones = blocks.item_ones.tocoo()
+    items, others = ones.coords
     if of == "row":
-        shares /= np.maximum(side.degrees, 1)[:, None]
+        wholes = side.degrees[items].astype(float)
     else:
-        shares /= side.other_sizes
-        gaps = blocks.item_gaps.tocoo()
-        widths = side.other_sizes[gaps.col]
-        shares[gaps.coords] *= widths / np.maximum(widths - gaps.data, 1)
+        wholes = side.other_sizes[others] - entries(blocks.item_gaps, items, others)
+    shares = np.zeros((rows, clusters))
+    shares[items, others] = ones.data / wholes
     return pd.DataFrame(shares, side.names, pd.RangeIndex(clusters, name="cluster"), copy=False)

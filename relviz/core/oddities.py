@@ -1,13 +1,15 @@
 """Whole rows, columns and clusters that stand apart."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from relviz.core.arrays import Floats, Ints
+from relviz.core.descriptions import grouped
 from relviz.core.fit import CHUNK, RIVALS, Fit
+from relviz.core.sums import membership
 
 _CLUSTER_COLUMNS = ["side", "cluster", "size", "bits", "members", "nearest", "has", "lacks"]
 
@@ -30,11 +32,16 @@ def odd_items(fit: Fit, n: int | None) -> pd.DataFrame:
 
 def tiny_clusters(fits: Sequence[Fit], n: int | None) -> pd.DataFrame:
     """Tiny clusters, by the bits that a member would cost more in the nearest larger cluster."""
-    found = [
-        (bits, fit, c, near) for fit in fits for bits, c, near in zip(*_tiny(fit), strict=True)
-    ]
-    found.sort(key=lambda entry: -round(entry[0], 6))
-    return pd.DataFrame([_explain(*entry) for entry in found[:n]], columns=_CLUSTER_COLUMNS)
+    found = [_tiny(fit) for fit in fits]
+    bits, clusters, nearest = map(np.concatenate, zip(*found, strict=True))
+    sides = np.repeat(np.arange(len(fits)), [len(each[0]) for each in found])
+    top = np.argsort(-bits.round(6), kind="stable")[:n]
+    lines: dict[int, tuple[Any, ...]] = {}
+    for side, fit in enumerate(fits):
+        if len(own := top[sides[top] == side]):
+            explained = _explain(fit, bits[own], clusters[own], nearest[own])
+            lines |= dict(zip(own.tolist(), explained, strict=True))
+    return pd.DataFrame([lines[at] for at in top.tolist()], columns=_CLUSTER_COLUMNS)
 
 
 def _tiny(fit: Fit) -> tuple[Floats, Ints, Ints]:
@@ -49,27 +56,43 @@ def _tiny(fit: Fit) -> tuple[Floats, Ints, Ints]:
     if not len(tiny):
         return np.empty(0), tiny, tiny
     large = np.argsort(-sizes, kind="stable")[: 2 * RIVALS]
-    loss = np.zeros((len(tiny), len(large)))
-    for chunk in np.array_split(items, 1 + len(items) // CHUNK):
+    items = items[np.argsort(labels[items], kind="stable")]
+    starts = np.append(0, sizes[tiny].cumsum())
+    least, nearest = np.empty(len(tiny)), np.empty(len(tiny), int)
+    step = max(CHUNK // sizes[tiny].max(), 1)
+    for first in range(0, len(tiny), step):
+        part, edges = slice(first, first + step), starts[first : first + step + 1]
+        chunk = items[edges[0] : edges[-1]]
         lost = fit.weighing.own[chunk, None] - fit.log_likelihoods(chunk, large)
-        np.add.at(loss, np.searchsorted(tiny, labels[chunk]), lost)
-    loss[sizes[large] <= sizes[tiny, None]] = np.inf
-    return loss.min(axis=1) / sizes[tiny] / np.log(2), tiny, large[loss.argmin(axis=1)]
+        loss = membership(np.searchsorted(tiny[part], labels[chunk])).T @ lost
+        loss[sizes[large] <= sizes[tiny[part], None]] = np.inf
+        least[part], nearest[part] = loss.min(axis=1), large[loss.argmin(axis=1)]
+    return least / sizes[tiny] / np.log(2), tiny, nearest
 
 
-def _explain(bits: float, fit: Fit, cluster: int, nearest: int) -> list[Any]:
-    side, blocks = fit.side, fit.views[0]
-    others = np.unique(blocks.member_ones[[cluster, nearest]].indices)
-    here, there = (blocks.shares(np.full(len(others), c), others) for c in (cluster, nearest))
-    ranking = np.argsort(there - here, kind="stable")
-    gap, names = (here - there)[ranking], side.other_names[others[ranking]]
-    return [
-        "columns" if side.axis else "rows",
-        cluster,
-        side.sizes[cluster],
+def _explain(fit: Fit, bits: Floats, clusters: Ints, nearest: Ints) -> Iterable[tuple[Any, ...]]:
+    """A line for each cluster: its members, and what sets it apart from the nearest."""
+    side, blocks, count = fit.side, fit.views[0], len(clusters)
+    # Two shares differ by over a half only where one of them is over a half.
+    typical = blocks.member_shares > 0.5
+    line, others = (typical[clusters] + typical[nearest]).tocoo().coords
+    gap = blocks.shares(clusters[line], others) - blocks.shares(nearest[line], others)
+    names = side.other_names.to_numpy(object)
+
+    def beyond_half(gap: Floats, ties: Ints) -> list[list[Any]]:
+        at = np.flatnonzero(gap > 0.5)
+        at = at[np.lexsort((ties[at], -gap[at], line[at]))]
+        return grouped(names[others[at]], line[at], count)
+
+    line_of, members = membership(side.labels).T.tocsr()[clusters].tocoo().coords
+    return zip(
+        ["columns" if side.axis else "rows"] * count,
+        clusters,
+        side.sizes[clusters],
         bits,
-        side.names[side.labels == cluster].tolist(),
+        grouped(side.names[members].to_numpy(object), line_of, count),
         nearest,
-        names[gap > 0.5].tolist(),
-        names[gap < -0.5][::-1].tolist(),
-    ]
+        beyond_half(gap, others),
+        beyond_half(-gap, -others),
+        strict=True,
+    )

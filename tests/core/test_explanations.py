@@ -51,6 +51,33 @@ def test_a_role_is_described_by_its_permissions(audit, settings):
     assert len(audit.describe("columns", n=3).loc[audit.column_clusters["till"], "marks"]) <= 3
 
 
+def test_marks_in_a_sparse_table_are_commoner_inside_their_cluster_whatever_was_asked_before():
+    result = planted(diagonal_blocks(40, (8, 8), density=0.6, noise=0.003))
+    first, cells = result.describe(), result.relation.matrix.toarray()
+    for cluster, marks in first["marks"].items():
+        inside = result.row_clusters.to_numpy() == cluster
+        assert marks and (cells[inside][:, marks].sum(axis=0) > 1).all()
+        assert (cells[inside][:, marks].mean(0) >= 1.5 * cells[~inside][:, marks].mean(0)).all()
+    assert result.describe().equals(first)
+
+
+def test_tiny_clusters_list_the_columns_whose_shares_differ_by_over_a_half():
+    truth = diagonal_blocks(4, (40, 15), density=0.6, noise=0.1)
+    rows = np.where(np.arange(160) < 20, 4 + np.arange(160) // 2, truth.row_clusters)
+    result = Decomposition(truth.relation, (rows, truth.column_clusters))
+    shares = result.relation.to_frame().groupby(result.row_clusters).mean()
+    found = result.surprises(kind="clusters")
+    assert len(found) == 10
+    for line in found.itertuples():
+        gap = shares.loc[line.cluster] - shares.loc[line.nearest]
+        assert line.members == np.flatnonzero(result.row_clusters == line.cluster).tolist()
+        assert (set(line.has), set(line.lacks)) == (
+            set(gap.index[gap > 0.5]),
+            set(gap.index[gap < -0.5]),
+        )
+        assert gap[line.has].is_monotonic_decreasing and gap[line.lacks].is_monotonic_increasing
+
+
 def test_marks_are_found_where_no_column_is_typical():
     truth = diagonal_blocks(4, (300, 40), density=0.1, noise=0.003)
     for _, cluster in planted(truth).describe().iterrows():
