@@ -18,7 +18,7 @@ from relviz.core.relation import Relation
 from relviz.core.sums import block_sums, membership
 from relviz.relations.methods import METHODS
 
-_CHUNK_CELLS = 4_000_000
+_CHUNK_CELLS = 250_000
 
 
 class _Biclustering(BiclusterMixin, BaseEstimator):  # type: ignore[misc]
@@ -183,9 +183,13 @@ def _assign(result: Decomposition, new: Relation) -> Ints:
         hit, miss = hit - np.log(chance @ widths)[:, None], np.zeros_like(miss)
     base = np.log(heights) + miss @ widths
     yes, unknown = (sparse.csr_array(c @ membership(columns)) for c in (new.matrix, new.unknown))
+    # scipy would otherwise copy each of these tables for every chunk.
+    per_one, per_gap = np.ascontiguousarray((hit - miss).T), np.ascontiguousarray(miss.T)
     step = max(_CHUNK_CELLS // len(heights), 1)
     for start in range(0, len(labels), step):
         part = slice(start, start + step)
-        labels[part] = (base + yes[part] @ (hit - miss).T - unknown[part] @ miss.T).argmax(axis=1)
+        table = yes[part] @ per_one
+        table += base - unknown[part] @ per_gap if unknown.nnz else base
+        labels[part] = table.argmax(axis=1)
     labels[unknown.sum(axis=1) == widths.sum()] = -1
     return labels

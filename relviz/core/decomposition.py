@@ -127,11 +127,13 @@ class Decomposition:
                 f"A frame holds at most {FRAME_CELLS:,} cells, not {len(rows):,} × "
                 f"{len(columns):,}. Use the sparse relation.matrix[row_order][:, column_order]."
             )
-        cells = relation.matrix[rows][:, columns].toarray().view(np.int8)
-        frame = pd.DataFrame(cells, relation.rows[rows], relation.columns[columns], copy=False)
-        if relation.unknown.nnz:
-            return frame.astype("Int8").mask(relation.unknown[rows][:, columns].toarray())
-        return frame
+        ones, unknown = (cells[rows][:, columns] for cells in (relation.matrix, relation.unknown))
+        names = relation.rows[rows], relation.columns[columns]
+        if not unknown.nnz:
+            return pd.DataFrame(ones.toarray().view(np.int8), *names, copy=False)
+        by_column = ones.toarray("F").T.view(np.int8), unknown.toarray("F").T
+        arrays = dict(enumerate(map(pd.arrays.IntegerArray, *by_column)))
+        return pd.DataFrame(arrays, names[0], copy=False).set_axis(names[1], axis=1)
 
     # The cluster tree
 

@@ -2,15 +2,18 @@
 
 from collections.abc import Iterator
 from functools import cached_property
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 from scipy import sparse
 from scipy.special import xlogy
 
 from relviz.core.arrays import Floats, Ints
 from relviz.core.blocks import Blocks, entries
 from relviz.core.progress import checkpoint
+from relviz.core.sums import membership
 
 # An item is weighed against at least this many clusters on either side of its own, in display
 # order. Weighing it against thousands would take quadratic time, and alike clusters are near.
@@ -53,9 +56,7 @@ class _Likelihood:
         blocks = self.blocks
         for counts, weights in ((blocks.item_ones, self.of_ones), (blocks.item_gaps, self.of_gaps)):
             if counts.nnz:
-                chosen = weights[clusters].T
-                dense = 4 * chosen.nnz > chosen.shape[0] * chosen.shape[1]
-                table += counts[items] @ (chosen.toarray() if dense else chosen)
+                table += _products(counts[items], weights[clusters])
         return np.asarray(table)
 
     @property
@@ -69,6 +70,19 @@ class _Likelihood:
             cells = side.other_sizes[other] - entries(self.blocks.item_gaps, items, other)
             terms = xlogy(ones, ones / cells) + xlogy(cells - ones, 1 - ones / cells)
         return np.bincount(items, terms, len(side.labels)).astype(float)
+
+
+def _products(counts: sparse.csr_array, weights: sparse.csr_array) -> Floats:
+    """Each row of `counts` times each row of `weights`, in time that ignores unused columns."""
+    if counts.shape[1] > counts.nnz + weights.nnz:
+        codes, used = pd.factorize(np.append(counts.indices, weights.indices))
+        counts, weights = (
+            sparse.csr_array((cells.data, at, cells.indptr), (cells.shape[0], len(used)))
+            for cells, at in zip((counts, weights), np.split(codes, [counts.nnz]), strict=True)
+        )
+    if 4 * weights.nnz > weights.shape[0] * weights.shape[1]:
+        return np.asarray(counts @ weights.T.toarray())
+    return np.asarray((counts @ weights.T).toarray())
 
 
 class Weighing(NamedTuple):
@@ -117,8 +131,9 @@ class Fit:
     def _chunks(self) -> Iterator[tuple[Ints, Ints]]:
         """Placed items, a few thousand at a time, and the clusters to weigh them against."""
         labels, count = self.side.labels, len(self.side.sizes)
-        for first in range(0, count, RIVALS):
-            items = np.flatnonzero((labels >= first) & (labels < first + RIVALS))
+        members = membership(labels // RIVALS).T.tocsr()
+        for first, span in zip(range(0, count, RIVALS), pairwise(members.indptr), strict=False):
+            items = members.indices[slice(*span)]
             clusters = np.arange(max(first - RIVALS, 0), min(first + 2 * RIVALS, count))
             for start in range(0, len(items), CHUNK):
                 yield items[start : start + CHUNK], clusters

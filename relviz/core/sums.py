@@ -36,7 +36,7 @@ def block_sums(cells: sparse.csr_array, rows: Ints, columns: Ints) -> sparse.csr
     if not cells.nnz:
         return sparse.csr_array((height, width))
     if cells.dtype != bool or not cells.nnz > MANY_ONES > height * width:
-        return merge_columns(merge_rows(cells, rows), columns)
+        return merge_columns(merge_rows(cells, rows), columns).sorted_indices()
     ones = np.zeros((height + 1, width + 1))  # the unplaced come last
     indptr, indices = cells.indptr.astype(np.uint64), cells.indices.astype(np.int32, copy=False)
     rows, columns = (

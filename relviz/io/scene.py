@@ -11,12 +11,14 @@ from scipy import sparse
 from relviz.core.arrays import Ints
 from relviz.core.decomposition import Decomposition
 from relviz.core.relation import Relation
+from relviz.core.side import places
 from relviz.core.wording import countable
 
 MOST_MARKS = 2000
 
 
 def texts(names: Iterable[Any]) -> list[str]:
+    names = names.tolist() if isinstance(names, pd.Index) else names  # far quicker than iterating
     return [" / ".join(map(str, name)) if isinstance(name, tuple) else str(name) for name in names]
 
 
@@ -86,9 +88,11 @@ def strips(colours: pd.DataFrame | None, names: pd.Index) -> list[dict[str, Any]
 
 
 def _strip(name: Any, values: pd.Series) -> dict[str, Any]:
-    values = pd.Series([*map(countable, values)], dtype=object)
-    kinds = values.value_counts().index  # the commonest take the first colours, as in `plot`
-    codes = kinds.get_indexer(pd.Index(values, dtype=object))
+    values = values.map(countable) if values.dtype == object else values
+    found, kinds = pd.factorize(values)
+    # The commonest take the first colours, as in `plot`.
+    ranking = np.argsort(-np.bincount(found[found >= 0]), kind="stable")
+    codes, kinds = np.append(places(ranking), -1)[found], kinds[ranking].astype(object)
     shades = None
     numeric = pd.api.types.infer_dtype(kinds) in ("integer", "floating", "mixed-integer-float")
     if numeric and len(kinds) > 8:  # a few numbers are most likely codes for classes

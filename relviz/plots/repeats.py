@@ -34,11 +34,11 @@ def without_repeats(result: Decomposition) -> tuple[Decomposition, Ints]:
 
 def _firsts(side: Side, order: Ints) -> tuple[Ints, pd.Index]:
     """The first of each set of equal items, in display order, named with the size of the set."""
-    keys = np.column_stack((side.labels, side.fingerprints))[order]
-    _, first, counts = np.unique(keys, axis=0, return_index=True, return_counts=True)
-    kept, counts = order[np.sort(first)], counts[np.argsort(first)]
+    keys = pd.factorize(side.fingerprints)[0] * (len(side.sizes) + 1) + side.labels
+    sets = pd.factorize(keys[order])[0]
+    kept, counts = order[np.unique(sets, return_index=True)[1]], np.bincount(sets)
     names = [
-        f"{count:,}× {shortened(name)}" if count > 1 else shortened(name)
-        for name, count in zip(side.names[kept], counts, strict=True)
+        f"{count:,}× {shortened(name)}" if count > 1 else name
+        for name, count in zip(side.names[kept].tolist(), counts.tolist(), strict=True)
     ]
-    return kept, pd.Index(names)
+    return kept, pd.Index(names, dtype=object, tupleize_cols=False)

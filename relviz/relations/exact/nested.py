@@ -8,6 +8,7 @@ from scipy import sparse
 
 from relviz.core.arrays import Ints
 from relviz.core.decomposition import Decomposition
+from relviz.core.kernels import kernel
 from relviz.core.methods import Parameter
 from relviz.core.progress import checkpoint
 from relviz.core.relation import Relation
@@ -30,14 +31,14 @@ class Staircase(NamedTuple):
 
 def solve_ferrers(relation: Relation) -> Decomposition:
     """The steps of the nearest staircase found, with its fullest corner at the top left."""
-    matrix = relation.matrix
-    _, reach, depth = stairs = _fit(matrix)
+    matrix, transposed = relation.matrix, relation.by_column[0]
+    _, reach, depth = stairs = _fit(relation)
     cells, score = _breaking(relation, stairs), nodf(relation)
     fit = f"Off the staircase: {counted(len(cells), 'cell')}" if len(cells) else "It is Ferrers"
     return Decomposition(
         two_sided(relation),
         (reach, depth),
-        order=(_descending(reach, matrix), _descending(depth, matrix.T.tocsr())),
+        order=(_descending(reach, matrix), _descending(depth, transposed)),
         notes=(f"{fit}. NODF {score:.1f}.",),
         details={"ferrers": cells.empty, "nodf": score, "breaking_cells": cells},
     )
@@ -49,7 +50,7 @@ def is_ferrers(data: Any) -> Verdict:
     The answer is exact. The offending cells are few, but not always the fewest possible.
     """
     relation = fully_known(data)
-    cells = _breaking(relation, _fit(relation.matrix))
+    cells = _breaking(relation, _fit(relation))
     return Verdict("Ferrers", len(cells), cells)
 
 
@@ -59,8 +60,10 @@ def nodf(data: Any, of: str = "both") -> float:
     A pair of rows scores the share of the sparser one's ones that the fuller has too, and 0 if
     they are equally full or one is empty. This is the mean over pairs of rows, columns or both.
     """
-    matrix = fully_known(data).matrix
-    sides = [matrix] * (_OF.check(of) != "columns") + [matrix.T.tocsr()] * (of != "rows")
+    relation = fully_known(data)
+    sides = [relation.matrix] * (_OF.check(of) != "columns") + [relation.by_column[0]] * (
+        of != "rows"
+    )
     pairs = sum(side.shape[0] * (side.shape[0] - 1) // 2 for side in sides)
     return 100 * sum(_overlap(*side.nonzero()) for side in sides) / max(pairs, 1)
 
@@ -73,9 +76,9 @@ def _overlap(rows: Ints, columns: Ints) -> float:
     return float(((ends - np.searchsorted(keys, keys, "right")) / (keys % span)).sum())
 
 
-def _fit(matrix: sparse.csr_array) -> Staircase:
+def _fit(relation: Relation) -> Staircase:
     """The better of starting with the rows and starting with the columns."""
-    transposed = matrix.T.tocsr()
+    matrix, transposed = relation.matrix, relation.by_column[0]
     errors, depth, reach = _climb(transposed, matrix)
     return min(_climb(matrix, transposed), Staircase(errors, reach, depth), key=lambda s: s.errors)
 
@@ -88,23 +91,36 @@ def _climb(matrix: sparse.csr_array, transposed: sparse.csr_array) -> Staircase:
     while len(fits) < _MOST_ROUNDS and 0 not in fits and (len(fits) < 3 or fits[-1] < fits[-3]):
         checkpoint()
         longest = len(fits) % 2 == 0
-        reach, _ = _best_runs(matrix, _descending(depth, transposed), longest)
+        reach, _ = _best_runs(transposed, _descending(depth, transposed), longest)
         row_order = _descending(reach, matrix)
-        depth, errors = _best_runs(transposed, row_order, longest)
+        depth, errors = _best_runs(matrix, row_order, longest)
         fits.append(errors)
     deeper = len(depth) - np.searchsorted(np.sort(depth), places(row_order), "right")
     return Staircase(fits[-1], deeper, depth)
 
 
-def _best_runs(matrix: sparse.csr_array, order: Ints, longest: bool) -> tuple[Ints, int]:
+def _best_runs(transposed: sparse.csr_array, order: Ints, longest: bool) -> tuple[Ints, int]:
     """For each row, the run of first columns in `order` that it fits best; and the errors left."""
-    height, span = matrix.shape[0], matrix.shape[1] + 1
-    rows = np.repeat(np.arange(height), np.diff(matrix.indptr))
-    length = np.sort(rows * span + places(order)[matrix.indices]) % span + 1
-    gain = 2 * (np.arange(1, len(rows) + 1) - matrix.indptr[rows]) - length  # ones less zeros
-    best = np.full(height, 0 if longest else span - 1)
-    np.maximum.at(best, rows, gain * span + (length if longest else span - 1 - length))
-    return best % span if longest else span - 1 - best % span, len(rows) - int((best // span).sum())
+    span = len(order) + 1
+    # A run's gain, its ones less its zeros, leads its score. Its length breaks ties.
+    lengths = np.arange(span)
+    ties = lengths if longest else lengths[::-1]
+    best = np.full(transposed.shape[1], ties[0])
+    cells = transposed.indptr.astype(np.uint64), transposed.indices.astype(np.uint32)
+    _extend_runs(*cells, order, ties - lengths * span, np.zeros_like(best), best)
+    return ties[best % span], transposed.nnz - int((best // span).sum())
+
+
+@kernel
+def _extend_runs(
+    indptr: Ints, rows: Ints, order: Ints, empty: Ints, earned: Ints, best: Ints
+) -> None:
+    """Keep each row's best score. `empty` holds that of a run of each length without ones."""
+    for place, column in enumerate(order):
+        for at in range(indptr[column], indptr[column + 1]):
+            row = rows[at]
+            earned[row] += 2 * len(empty)
+            best[row] = max(best[row], earned[row] + empty[place + 1])
 
 
 def _descending(length: Ints, matrix: sparse.csr_array) -> Ints:
