@@ -313,3 +313,10 @@ def test_files_as_their_owners_saved_them(corpus):
         relation = relviz.read(corpus / "wild" / case.file)
         found = (*relation.shape, relation.matrix.nnz, relation.homogeneous)
         assert found == (case.rows, case.cols, case.ones, case.homogeneous), case.file
+
+
+def test_a_few_very_long_lines_are_read_like_any_others(tmp_path):
+    cells = np.random.default_rng(0).integers(2, size=(3, 1500))
+    frame = pd.DataFrame(cells, ["a", 'b, "c"', "d\ne"]).add_prefix("item ")
+    frame.to_csv(tmp_path / "a.csv")
+    pd.testing.assert_frame_equal(relviz.read(tmp_path / "a.csv").to_frame(), frame.astype("int8"))

@@ -165,11 +165,10 @@ def _without_padding(frame: pd.DataFrame) -> pd.DataFrame:
     else:
         first = frame.iloc[:, 0]
         nameless = first.isna().to_numpy()
-        if not (nameless[-1] and is_text(first)):
-            return frame.iloc[:, :width]
+        nameless = nameless & (nameless[-1] and is_text(first))
     if nameless[-1] and (used := np.flatnonzero(~nameless | frame.notna().any(axis=1))).size:
         height = used[-1] + 1
-    return frame.iloc[:height, :width]
+    return frame if (height, width) == frame.shape else frame.iloc[:height, :width]
 
 
 def _role_of_first(frame: pd.DataFrame) -> str | None:

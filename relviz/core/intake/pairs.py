@@ -79,8 +79,10 @@ def looks_like_pairs(frame: pd.DataFrame, rules: Rules) -> bool | None:
 
 def inner_separator(frame: pd.DataFrame) -> str | None:
     """What parts the items, where each row has a name and then one cell with a list in it."""
+    if frame.shape[1] != 2 or not len(frame):
+        return None
     frame = frame.iloc[:: len(frame) // _SAMPLE + 1]
-    if frame.shape[1] != 2 or not len(frame) or not frame.iloc[:, 0].is_unique:
+    if not frame.iloc[:, 0].is_unique:
         return None
     cells = [cell for cell in frame.iloc[:, 1].tolist() if isinstance(cell, str)]
     for separator in ",;|":
@@ -241,7 +243,7 @@ def from_graph(graph: Any, rules: Rules, homogeneous: bool | None) -> Draft:
     nodes = as_names(graph.nodes)
     check_shape(len(nodes), len(nodes))
     number = {node: at for at, node in enumerate(graph.nodes)}
-    edges = list(graph.edges(data="weight", default=1))
+    edges = list(iter(graph.edges(data="weight", default=1)))  # its length would cost a pass
     tails, heads = (np.array([number[edge[end]] for edge in edges], dtype=int) for end in (0, 1))
     weights = _weights(pd.Series([edge[2] for edge in edges]).rename_axis("edge")).astype(float)
     attributes = pd.DataFrame([data for _, data in graph.nodes(data=True)], index=range(len(nodes)))

@@ -5,7 +5,7 @@ import re
 from decimal import Decimal
 from enum import IntEnum
 from numbers import Real
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -58,10 +58,14 @@ class Parsed(NamedTuple):
 
 def meaning(cell: Any) -> tuple[float, Kind]:
     if isinstance(cell, str):
+        if cell.isascii() and cell.replace(".", "", 1).isdecimal():  # the usual case, quickly
+            return float(cell), Kind.NUMBER
         word = cell.strip().casefold().removesuffix("\N{VARIATION SELECTOR-16}")
         if word in _WORDS:
             return _WORDS[word]
-        if _NUMBER.fullmatch(word := _GROUPING.sub("", word).replace("−", "-")):
+        if not word[0].isalpha() and _NUMBER.fullmatch(
+            word := _GROUPING.sub("", word).replace("−", "-")
+        ):
             return float(word.replace(",", ".")), Kind.NUMBER
     elif isinstance(cell, Real | Decimal | np.bool_):
         return float(cell), Kind.NUMBER
@@ -84,16 +88,24 @@ def parse(cells: Any) -> Parsed:
             return Parsed(cells.to_numpy())
         if all(t.kind in "biuf" for t in types):
             return Parsed(cells.to_numpy(dtype=float, na_value=np.nan))
+        if cells.ndim == 2 and len(types) == 1 and isinstance(types[0], pd.StringDtype):
+            # End to end, the columns need no Python string for each cell.
+            joined = pd.concat([column for _, column in cells.items()], ignore_index=True)
+            return _looked_up(joined, cells.shape, "F")
     elif cells.dtype.kind in "biuf":
         return Parsed(cells)
     flat = cells if isinstance(cells, pd.Series) else np.asarray(cells, dtype=object).ravel()
+    return _looked_up(flat, cells.shape, "C")
+
+
+def _looked_up(flat: Any, shape: tuple[int, ...], order: Literal["C", "F"]) -> Parsed:
     try:
         codes, distinct = pd.factorize(flat, size_hint=64)
     except TypeError:  # cells that hold lists are reported like any other text
         codes, distinct = pd.factorize(np.array([str(cell) for cell in flat], dtype=object))
-    numbers, kinds = zip(*map(meaning, distinct), meaning(""), strict=True)
-    codes = codes.reshape(cells.shape)
-    return Parsed(np.array(numbers)[codes], np.array(kinds, dtype=np.uint8)[codes])
+    found = np.fromiter(map(meaning, [*distinct.tolist(), ""]), [("number", float), ("kind", "u1")])
+    codes = codes.reshape(shape, order=order)
+    return Parsed(found["number"][codes], found["kind"][codes])
 
 
 def is_text(cells: Any) -> bool:

@@ -35,7 +35,9 @@ def read_delimited(file: File, encoding: str | None, separator: str | None) -> G
     if separator == " " and "\t" in text:
         text = text.replace("\t", " ")
     widths = Counter(len(cells) for cells in _split(sample, separator, keep_spaces=True))
-    grid = _parse(text, separator, widths.most_common(1)[0][0])
+    width = widths.most_common(1)[0][0]
+    # Arrow spends so long on each column that a few very long lines are better left to Python.
+    grid = _parse(text, separator, 1 if width > max(1000, len(text) / 500) else width)
     if separator == " " and grid.has_blanks:
         grid = grid.cells_where(grid.codes != BLANK)
     _refuse_open_quote(grid, text, separator)

@@ -54,7 +54,7 @@ def _cells(page: Any) -> Grid:
     for line, values in enumerate(page.iter_rows(values_only=True), start=1):
         check_entries(count := count + len(values))
         if any(value is not None for value in values):
-            rows.append([_text(value) for value in values])
+            rows.append(["" if value is None else _text(value) for value in values])
             lines.append(line)
     grid = Grid.of_rows(rows, lines)
     # Unlike a line of text, a row of a sheet does not end early.
@@ -66,4 +66,4 @@ def _text(value: Any) -> str:
         return str(int(value))
     if isinstance(value, datetime.datetime) and value.time() == datetime.time():
         return value.date().isoformat()
-    return "" if value is None else str(value)
+    return str(value)

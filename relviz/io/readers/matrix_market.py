@@ -1,9 +1,10 @@
 """Matrix Market files."""
 
 import io
-import re
 
 import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
 from scipy import sparse
 
 from relviz.core.errors import InputError
@@ -13,13 +14,14 @@ from relviz.core.intake.limits import check_entries, check_shape
 from relviz.core.intake.words import Parsed
 
 # scipy is strict about white space, and about comments among the entries.
-_UNTIDY = re.compile(r"(?m)\n[ \t]*(%.*)?(?=\n)|[ \t]+$")
+_UNTIDY = r"[ \t]*\n([ \t]*(%.*)?\n)+|[ \t]+\n"
 
 
 def read_matrix_market(text: str, rules: Rules) -> Draft:
     from scipy.io import mminfo, mmread
 
-    data = _UNTIDY.sub("", "\n".join(text.strip().splitlines()) + "\n").encode()
+    text = text.strip().replace("\r\n", "\n").replace("\r", "\n") + "\n"
+    data = pc.replace_substring_regex(pa.scalar(text), _UNTIDY, "\n").as_buffer().to_pybytes()
     try:
         height, width, entries, form, field, symmetry = mminfo(io.BytesIO(data))
         check_shape(height, width)
