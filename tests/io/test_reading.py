@@ -284,6 +284,21 @@ def test_workbooks(tmp_path):
         relviz.read(path, sheet="pair")
 
 
+def test_an_error_in_a_workbook_is_not_taken_for_a_blank(tmp_path):
+    book = openpyxl.Workbook()
+    for row in ([], [None, "name", "p", "q"], [None, "a", 1, "#N/A"], [None, "b", None, 1]):
+        book.active.append(row)
+    book.create_sheet("empty")
+    book.save(path := tmp_path / "a.xlsx")
+    assert relviz.read(path).unknown.toarray().tolist() == [[False, True], [False, False]]
+    with pytest.raises(InputError, match="no data"):
+        relviz.read(path, sheet="empty")
+    book.active["D3"] = "#DIV/0!"
+    book.save(path)
+    with pytest.raises(InputError, match="#DIV/0!"):
+        relviz.read(path)
+
+
 def test_parquet(read):
     pairs = pd.DataFrame(sorted(ONES), columns=["who", "what"])
     baskets = pairs.groupby("who")["what"].agg(list).reset_index()

@@ -2,63 +2,71 @@
 
 import datetime
 import io
-import warnings
 import zipfile
 from typing import Any
 
-from relviz.core.errors import InputError, one_of
-from relviz.core.intake.limits import check_entries
+from python_calamine import (
+    CalamineError,
+    CalamineSheet,
+    CellError,
+    SheetMetadata,
+    SheetTypeEnum,
+    SheetVisibleEnum,
+    load_workbook,
+)
+
+from relviz.core.errors import InputError, LimitError, one_of
 from relviz.io.readers.files import File, check_size
 from relviz.io.readers.grid import Grid
 
 
 def read_excel(file: File, sheet: str | int | None) -> Grid:
     """The named sheet, or else the first visible one that has more than a column of notes."""
-    import openpyxl
-
     try:
         with zipfile.ZipFile(io.BytesIO(file.data)) as archive:
             check_size(sum(member.file_size for member in archive.infolist()))
-        with warnings.catch_warnings(action="ignore"):  # about styles, which do not matter here
-            book = openpyxl.load_workbook(io.BytesIO(file.data), read_only=True, data_only=True)
-            for page in _candidates(book, sheet):
-                grid = _cells(page)
-                if grid.filled.max(initial=0) > 1:
-                    break
-    except InputError:
-        raise
-    except Exception as error:  # openpyxl passes on whatever its parsers raise
+        book = load_workbook(io.BytesIO(file.data))
+        pages = [page for page in book.sheets_metadata if page.typ == SheetTypeEnum.WorkSheet]
+        for title in _candidates(pages, sheet):
+            grid = _cells(book.get_sheet_by_name(title, load_merged_cells=False))
+            if grid.filled.max(initial=0) > 1:
+                break
+    except (zipfile.BadZipFile, NotImplementedError, CalamineError) as error:
+        if str(error).startswith("Cell limit"):
+            raise LimitError(
+                f"The sheet spans too many cells ({error}). Delete any stray cell far from the "
+                "table, or save the ones as pairs."
+            ) from None
         raise InputError(
             f"The file is not a workbook that can be read ({error}). Save it again as .xlsx."
         ) from None
-    if sheet is None and len(book.worksheets) > 1:
-        others = ", ".join(repr(other.title) for other in book.worksheets if other is not page)
-        return grid.noting(f"Read the sheet {page.title!r}; sheet= picks another: {others}.")
+    if sheet is None and len(pages) > 1:
+        others = ", ".join(repr(page.name) for page in pages if page.name != title)
+        return grid.noting(f"Read the sheet {title!r}; sheet= picks another: {others}.")
     return grid
 
 
-def _candidates(book: Any, sheet: str | int | None) -> list[Any]:
-    pages = {page.title: page for page in book.worksheets}
+def _candidates(pages: list[SheetMetadata], sheet: str | int | None) -> list[str]:
+    titles = [page.name for page in pages]
+    if not titles:
+        raise InputError("The workbook has no sheet of cells.")
     if sheet is None:
-        return [page for page in pages.values() if page.sheet_state == "visible"] or [book.active]
-    if sheet in pages:
-        return [pages[sheet]]
-    if isinstance(sheet, int) and 0 <= sheet < len(pages):
-        return [book.worksheets[sheet]]
-    raise InputError(f"There is no sheet {sheet!r}. {one_of(sheet, pages)}")
+        return [page.name for page in pages if page.visible == SheetVisibleEnum.Visible] or titles
+    if isinstance(sheet, int) and 0 <= sheet < len(titles):
+        return [titles[sheet]]
+    if sheet not in titles:
+        raise InputError(f"There is no sheet {sheet!r}. {one_of(sheet, titles)}")
+    return [str(sheet)]
 
 
-def _cells(page: Any) -> Grid:
-    page.reset_dimensions()  # a sheet may claim any size
-    rows, lines, count = [], [], 0
-    for line, values in enumerate(page.iter_rows(values_only=True), start=1):
-        check_entries(count := count + len(values))
-        if any(value is not None for value in values):
-            rows.append(["" if value is None else _text(value) for value in values])
+def _cells(page: CalamineSheet) -> Grid:
+    rows, lines = [], []
+    for line, values in enumerate(page.iter_rows(preserve_errors=True) if page.height else (), 1):
+        if values.count("") < len(values):
+            rows.append([value if type(value) is str else _text(value) for value in values])
             lines.append(line)
-    grid = Grid.of_rows(rows, lines)
     # Unlike a line of text, a row of a sheet does not end early.
-    return grid.padded()
+    return Grid.of_rows(rows, lines).padded()
 
 
 def _text(value: Any) -> str:
@@ -66,4 +74,4 @@ def _text(value: Any) -> str:
         return str(int(value))
     if isinstance(value, datetime.datetime) and value.time() == datetime.time():
         return value.date().isoformat()
-    return str(value)
+    return value.value if isinstance(value, CellError) else str(value)

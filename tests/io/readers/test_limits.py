@@ -16,7 +16,7 @@ from relviz.io.readers import files
 
 UNDER_A_CAP = """
 import resource, sys
-import relviz, relviz.io.reading, scipy.io, openpyxl
+import relviz, relviz.io.reading, scipy.io
 from scipy import sparse
 
 resource.setrlimit(resource.RLIMIT_DATA, (2 << 30, 2 << 30))
@@ -55,10 +55,12 @@ def test_under_a_memory_cap(tmp_path):
         book.active.append(row)
     book.active["XFD1048576"].number_format = "0"
     book.save(tmp_path / "corner.xlsx")
-    command = [sys.executable, "-c", UNDER_A_CAP, *CASES, "corner.xlsx"]
+    book.active["XFD1048576"] = "stray"
+    book.save(tmp_path / "stray.xlsx")
+    command = [sys.executable, "-c", UNDER_A_CAP, *CASES, "corner.xlsx", "stray.xlsx"]
     run = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, timeout=120)
     expected = [outcome for _, outcome in CASES.values()]
-    assert run.stdout.splitlines() == [*expected, "(2, 2)", "LimitError"], run.stderr
+    assert run.stdout.splitlines() == [*expected, "(2, 2)", "LimitError", "LimitError"], run.stderr
 
 
 def test_the_size_of_a_compressed_file_counts_once_it_is_unpacked(tmp_path, monkeypatch):
