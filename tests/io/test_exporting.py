@@ -108,7 +108,7 @@ def test_no_name_becomes_a_formula_in_a_workbook(tmp_path):
 def test_a_workbook_holds_the_methods_own_tables(tmp_path):
     result = relviz.decompose(relviz.datasets.load("imports"), "strong")
     result.export(tmp_path / "x.xlsx")
-    sheets = pd.read_excel(tmp_path / "x.xlsx", ["Layers", "Feedback edges"])
+    sheets = pd.read_excel(tmp_path / "x.xlsx", ["Layers", "Feedback edges"], engine="openpyxl")
     assert sheets["Layers"]["item"].tolist() == result.details["layers"].index.tolist()
     edges = result.details["feedback_edges"]
     assert sheets["Feedback edges"].to_numpy().tolist() == edges.to_numpy().tolist()

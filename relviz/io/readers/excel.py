@@ -7,7 +7,6 @@ from typing import Any
 
 from python_calamine import (
     CalamineError,
-    CalamineSheet,
     CellError,
     SheetMetadata,
     SheetTypeEnum,
@@ -59,7 +58,7 @@ def _candidates(pages: list[SheetMetadata], sheet: str | int | None) -> list[str
     return [str(sheet)]
 
 
-def _cells(page: CalamineSheet) -> Grid:
+def _cells(page: Any) -> Grid:
     rows, lines = [], []
     for line, values in enumerate(page.iter_rows(preserve_errors=True) if page.height else (), 1):
         if values.count("") < len(values):
