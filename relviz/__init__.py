@@ -9,8 +9,8 @@ if TYPE_CHECKING:
     from relviz.api import cluster as cluster
     from relviz.api import decompose as decompose
     from relviz.api import sweep as sweep
-    from relviz.comparisons import cluster_adjacency as cluster_adjacency
-    from relviz.comparisons import next_questions as next_questions
+    from relviz.comparisons.ca2.adjacency import cluster_adjacency as cluster_adjacency
+    from relviz.comparisons.questions import next_questions as next_questions
     from relviz.core.clustering import Clustering as Clustering
     from relviz.core.comparisons import Comparisons as Comparisons
     from relviz.core.decomposition import Decomposition as Decomposition
@@ -37,11 +37,11 @@ _HOMES = {
     "LimitError": "core.errors",
     "Relation": "core.relation",
     "cluster": "api",
-    "cluster_adjacency": "comparisons",
+    "cluster_adjacency": "comparisons.ca2.adjacency",
     "decompose": "api",
     "explore": "widgets",
     "load": "io.saved",
-    "next_questions": "comparisons",
+    "next_questions": "comparisons.questions",
     "read": "io.reading",
     "read_comparisons": "io.answers",
     "steps": "widgets.player",

@@ -1,5 +1,7 @@
 """The `relviz` command."""
 
+import atexit
+import gc
 import os
 import sys
 from collections.abc import Sequence
@@ -10,6 +12,10 @@ from relviz.core.errors import InputError
 
 def main(arguments: Sequence[str] | None = None) -> int:
     """Run a command, and return its exit status."""
+    if arguments is None:  # the process is ours
+        # Searching the libraries for garbage, as they load and at exit, is a third of a short run.
+        gc.set_threshold(200_000)
+        atexit.register(gc.freeze)
     parser = build_parser()
     given = vars(parser.parse_args(arguments))
     if (command := given.pop("command")) is None:

@@ -14,8 +14,8 @@ import traitlets
 
 from relviz import frontend
 from relviz.api import cluster
-from relviz.comparisons import next_questions
 from relviz.comparisons.methods import K
+from relviz.comparisons.questions import next_questions
 from relviz.core.clustering import Clustering
 from relviz.core.comparisons import Comparisons
 from relviz.core.errors import Cancelled, InputError

@@ -153,3 +153,8 @@ def test_a_pipe_gets_no_progress_and_may_be_ascii(run, monkeypatch):
     done = subprocess.run([sys.executable, "-m", "relviz", "decompose", "zoo"], capture_output=True)
     assert (done.returncode, done.stderr) == (0, b"")
     assert done.stdout.startswith(b"Relation: 101")
+
+
+def test_help_waits_for_no_heavy_library():
+    code = "import sys, relviz.cli; print({'pandas', 'scipy', 'numba'} & set(sys.modules))"
+    assert subprocess.check_output([sys.executable, "-c", code], text=True) == "set()\n"
