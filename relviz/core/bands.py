@@ -14,8 +14,9 @@ from relviz.core.arrays import Floats, Ints
 
 def likeness(table: sparse.csr_array) -> sparse.coo_array:
     """The cosine of each pair of rows that share a column, where rare columns count for more."""
-    weighted = table * np.maximum(table.sum(axis=0), 1) ** -0.5
-    unit = weighted * np.maximum((weighted**2).sum(axis=1), 1e-30)[:, None] ** -0.5
+    unit, rows = table.copy(), np.repeat(np.arange(table.shape[0]), np.diff(table.indptr))
+    unit.data *= np.maximum(np.bincount(table.indices, table.data), 1)[table.indices] ** -0.5
+    unit.data *= np.maximum(np.bincount(rows, unit.data**2), 1e-30)[rows] ** -0.5
     return sparse.coo_array(unit @ unit.T)
 
 
