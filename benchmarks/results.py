@@ -1,7 +1,7 @@
 """What everything around the solver costs, as a share of the solver's CPU time.
 
 Run as `python -m benchmarks.results [SHAPE ...]`. Each job starts from a result that knows its
-order and nothing else. A dash marks a job past its stated limit, or a workbook that was not timed.
+order and nothing else. A dash marks a job past its stated limit.
 """
 
 import os
@@ -96,9 +96,7 @@ def measure(name, folder):
     ordering, order = seconds(lambda: (result.row_order, result.column_order))
     shares = {"solver, in seconds": solver, "order": ordering / solver}
     for title, job in jobs(folder).items():
-        # A large workbook takes many seconds whatever its shape, so two shapes stand for all.
-        if title != "xlsx" or name in ("80k", "million"):
-            shares[title] = seconds(job, replace(result, order=order))[0] / solver
+        shares[title] = seconds(job, replace(result, order=order))[0] / solver
     return pd.Series(shares)
 
 
