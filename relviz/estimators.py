@@ -4,7 +4,6 @@ from typing import Any, ClassVar, Self
 
 import numpy as np
 import pandas as pd
-from scipy import sparse
 from sklearn.base import BaseEstimator, BiclusterMixin
 from sklearn.utils.validation import check_is_fitted, check_random_state, validate_data
 
@@ -15,10 +14,10 @@ from relviz.core.errors import InputError
 from relviz.core.intake.cells import BLANKS_ARE_NO
 from relviz.core.intake.limits import check_entries
 from relviz.core.relation import Relation
-from relviz.core.sums import block_sums, membership
+from relviz.core.sums import block_sums, merge_columns
 from relviz.relations.methods import METHODS
 
-_CHUNK_CELLS = 250_000
+_CHUNK_CELLS = 4_000_000
 
 
 class _Biclustering(BiclusterMixin, BaseEstimator):  # type: ignore[misc]
@@ -150,7 +149,7 @@ class RoughBiclustering(_Biclustering):
 
 def _check_in_place(solved: Relation, given: Relation) -> None:
     """Labels go by position here, so columns must not move to line up with the rows."""
-    if solved.shape != given.shape or (solved.matrix > given.matrix).nnz:
+    if solved is not given and (solved.shape != given.shape or (solved.matrix > given.matrix).nnz):
         raise InputError(
             "One set of clusters needs the columns in the order of the rows. Reorder them, or fit "
             "relviz.Relation(X, homogeneous=True), which does."
@@ -174,22 +173,25 @@ def _assign(result: Decomposition, new: Relation) -> Ints:
     check_entries(result.k[0] * result.k[1])
     heights, widths = (np.bincount(side[side >= 0]) for side in (rows, columns))
     ones, gaps = (
-        block_sums(c, rows, columns).toarray()
-        for c in (result.relation.matrix, result.relation.unknown)
+        block_sums(c, rows, columns) for c in (result.relation.matrix, result.relation.unknown)
     )
-    chance = (ones + 0.5) / (np.outer(heights, widths) - gaps + 1)
-    hit, miss = np.log(chance), np.log1p(-chance)
-    if result.settings.get("correct_degrees"):
-        hit, miss = hit - np.log(chance @ widths)[:, None], np.zeros_like(miss)
-    base = np.log(heights) + miss @ widths
-    yes, unknown = (sparse.csr_array(c @ membership(columns)) for c in (new.matrix, new.unknown))
-    # scipy would otherwise copy each of these tables for every chunk.
-    per_one, per_gap = np.ascontiguousarray((hit - miss).T), np.ascontiguousarray(miss.T)
-    step = max(_CHUNK_CELLS // len(heights), 1)
-    for start in range(0, len(labels), step):
-        part = slice(start, start + step)
-        table = yes[part] @ per_one
-        table += base - unknown[part] @ per_gap if unknown.nnz else base
-        labels[part] = table.argmax(axis=1)
+    yes, unknown = (merge_columns(c, columns) for c in (new.matrix, new.unknown))
+    best = np.full(len(labels), -np.inf)
+    # A few clusters at a time, since there may be thousands on both sides.
+    step = max(_CHUNK_CELLS // max(len(labels), len(widths)), 1)
+    for first in range(0, len(heights), step):
+        some = slice(first, first + step)
+        cells = np.outer(heights[some], widths) - gaps[some].toarray()
+        chance = (ones[some].toarray() + 0.5) / (cells + 1)
+        hit, miss = np.log(chance), np.log1p(-chance)
+        if result.settings.get("correct_degrees"):
+            hit, miss = hit - np.log(chance @ widths)[:, None], np.zeros_like(miss)
+        table = yes @ (hit - miss).T
+        table += np.log(heights[some]) + miss @ widths
+        if unknown.nnz:
+            table -= unknown @ miss.T
+        winner = table.argmax(axis=1)
+        score = table[np.arange(len(labels)), winner]
+        labels, best = np.where(score > best, first + winner, labels), np.maximum(score, best)
     labels[unknown.sum(axis=1) == widths.sum()] = -1
     return labels

@@ -75,3 +75,12 @@ def test_nor_does_a_coefficient_reorder_them(columns):
         RoughBiclustering(coefficient="both").fit(frame)
     model = RoughBiclustering(coefficient="both").fit(frame.set_axis(frame.index, axis=1))
     assert model.row_labels_.tolist() == model.column_labels_.tolist()
+
+
+def test_predicting_a_few_clusters_at_a_time_changes_nothing(monkeypatch):
+    cells = planted_blocks((200, 100), (6, 5), ones=4000).relation.matrix.toarray()
+    model = BlockBiclustering().fit(cells)
+    new = np.where(np.random.default_rng(0).random(cells.shape) < 0.3, np.nan, cells)
+    whole = model.predict(new)
+    monkeypatch.setattr("relviz.estimators._CHUNK_CELLS", 400)
+    assert len(set(whole)) > 2 and np.array_equal(model.predict(new), whole)
