@@ -1,5 +1,6 @@
 """What the clusters are, in the names of rows and columns."""
 
+import mmap
 from collections.abc import Mapping
 from itertools import pairwise
 from typing import Any
@@ -106,6 +107,8 @@ def profile(blocks: Blocks, of: str) -> pd.DataFrame:
         wholes = side.degrees[items].astype(float)
     else:
         wholes = side.other_sizes[others] - entries(blocks.item_gaps, items, others)
-    shares = np.zeros((rows, clusters))
+    # These zeros take no memory until written. numpy's take megabytes for each share among them.
+    zeros = mmap.mmap(-1, 8 * rows * clusters + 1, access=mmap.ACCESS_COPY)
+    shares = np.ndarray((rows, clusters), float, zeros)
     shares[items, others] = ones.data / wholes
     return pd.DataFrame(shares, side.names, pd.RangeIndex(clusters, name="cluster"), copy=False)
