@@ -139,7 +139,7 @@ def _arrange(
     borders = np.concatenate(([0], run_starts(groups[order], ranks[order]), [len(order)]))
 
     # A small table is seriated to the last row, and a large one as far as it holds structure.
-    passes = FREE_WORK // (len(points.data) + 1)
+    passes = FREE_WORK // (len(points.indices) + 1)
     rounds = int(np.clip(passes // 16, 3, 60))
     sure_depth = passes // (2 * rounds + 6) if passes < 200 else len(order)
     effort = (rounds, sure_depth, max(sure_depth, 5)) if cut else (4 * rounds, 0, 0)
@@ -153,7 +153,7 @@ def _arrange(
 
 def _shared_out(points: Points, order: Ints, borders: Ints) -> list[Ints]:
     """The borders of a few stretches of runs, with about as many ones in each."""
-    count = min(len(points.data) // THREAD_WORK, 4)
+    count = min(len(points.indices) // THREAD_WORK, 4)
     if count < 2:
         return [borders]
     ones = np.append(0, np.diff(points.indptr)[order].cumsum())[borders]

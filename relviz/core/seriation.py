@@ -11,7 +11,7 @@ import numpy as np
 from scipy import sparse
 
 from relviz.core.arrays import Floats, Ints
-from relviz.core.kernels import kernel
+from relviz.core.kernels import inlined, kernel
 
 # A direction is worth following further when it spreads this many times more than noise would.
 SIGNAL = 1.5
@@ -22,7 +22,7 @@ class Points(NamedTuple):
 
     indptr: Ints
     indices: Ints  # unsigned, which spares numba a test for negative positions
-    data: Floats
+    data: Floats  # empty where every entry is 1
     mass: Floats
     total: Floats
     scale: Floats
@@ -39,7 +39,7 @@ class Points(NamedTuple):
         return cls(
             matrix.indptr.astype(np.uint64),
             matrix.indices.astype(np.int32, copy=False).view(np.uint32),
-            matrix.data.astype(np.float32),
+            np.empty(0, np.float32) if matrix.dtype == bool else matrix.data.astype(np.float32),
             np.maximum(mass, 1e-9, dtype=float),
             total,
             1 / np.maximum(total + damping * total.mean(), 1e-9),
@@ -51,6 +51,12 @@ class Points(NamedTuple):
         return np.zeros(width), np.zeros(width), np.zeros(width + 1, np.uint32)
 
 
+@inlined
+def _entry(data: Floats, at: int) -> Any:
+    """The compiler moves this test out of each loop, so a table of ones reads half the memory."""
+    return data[at] if len(data) else np.float32(1)
+
+
 @kernel
 def _gather(points: Points, run: Ints, sums: Floats, used: Ints) -> Ints:
     """Add up the rows of `run` in `sums`, and return the columns that they use."""
@@ -60,7 +66,7 @@ def _gather(points: Points, run: Ints, sums: Floats, used: Ints) -> Ints:
         for at in range(indptr[i], indptr[i + 1]):
             used[count] = indices[at]
             count += sums[indices[at]] == 0
-            sums[indices[at]] += data[at]
+            sums[indices[at]] += _entry(data, at)
     return used[:count]
 
 
@@ -85,9 +91,9 @@ def best_cut(points: Points, run: Ints, favour: Floats, depth: int, scratch: Any
         i = run[place - 1]
         for at in range(indptr[i], indptr[i + 1]):
             c = indices[at]
-            square += (2 * before[c] + data[at]) * data[at] * scale[c]
-            cross += sums[c] * data[at] * scale[c]
-            before[c] += data[at]
+            square += (2 * before[c] + _entry(data, at)) * _entry(data, at) * scale[c]
+            cross += sums[c] * _entry(data, at) * scale[c]
+            before[c] += _entry(data, at)
         share += mass[i] / weight
         spread = max(square - 2 * share * cross + share**2 * whole, 0.0) + 1e-9
         evenness = 4 * place * (len(run) - place) / len(run) ** 2
@@ -107,7 +113,7 @@ def _project(points: Points, run: Ints, vector: Floats, out: Floats) -> None:
     for place, i in enumerate(run):
         value = 0.0
         for at in range(indptr[i], indptr[i + 1]):
-            value += data[at] * vector[indices[at]]
+            value += _entry(data, at) * vector[indices[at]]
         out[place] = value
 
 
@@ -132,7 +138,7 @@ def _main_axis(
         for place, i in enumerate(run):
             value = score[place] / spread
             for at in range(indptr[i], indptr[i + 1]):
-                vector[indices[at]] += data[at] * value
+                vector[indices[at]] += _entry(data, at) * value
         for c in columns:
             vector[c] *= scale[c]
         _project(points, run, vector, score)
@@ -182,8 +188,8 @@ def seriate(
         for place, i in enumerate(run):
             ones, square = 1e-9, 0.0
             for at in range(indptr[i], indptr[i + 1]):
-                ones += data[at]
-                square += data[at] * data[at] * scale[indices[at]]
+                ones += _entry(data, at)
+                square += _entry(data, at) * _entry(data, at) * scale[indices[at]]
             noise += square / mass[i]
             score[place] = guide[i] if len(guide) else score[place] / ones
             pull[i] = -ones if alone else score[place]

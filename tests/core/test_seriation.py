@@ -54,3 +54,13 @@ def test_parts_are_connected_components(seed):
     expected = connected_components(cells @ cells.T)[1]
     assert adjusted_rand_score(parts[filled], expected[filled]) == 1
     assert (parts[~filled] == -1).all()
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_booleans_are_seriated_as_ones_are(seed):
+    cells, points = random_points(seed, 0.3)
+    orders = np.arange(30), np.arange(30)
+    for order, kind in zip(orders, (bool, float), strict=True):
+        points = Points.of(sparse.csr_array(cells > 0, dtype=kind), points.mass)
+        seriate(points, order, np.array([0, 30]), np.empty(0), (20, 9, 9), points.scratch())
+    assert orders[0].tolist() == orders[1].tolist() != list(range(30))
