@@ -144,11 +144,13 @@ def _arrange(
     sure_depth = passes // (2 * rounds + 6) if passes < 200 else len(order)
     effort = (rounds, sure_depth, max(sure_depth, 5)) if cut else (4 * rounds, 0, 0)
     guide = np.empty(0) if guide is None else guide
-    on_threads(
-        lambda some: seriate(points, order, some, guide, effort, points.scratch()),
-        _shared_out(points, order, borders),
-    )
-    return order
+
+    def stretch(some: Ints) -> Ints:
+        own = order.copy()  # the kernel reads the rows before its own, which another may be moving
+        seriate(points, own, some, guide, effort, points.scratch())
+        return own[some[0] : some[-1]]
+
+    return np.concatenate(on_threads(stretch, _shared_out(points, order, borders)))
 
 
 def _shared_out(points: Points, order: Ints, borders: Ints) -> list[Ints]:

@@ -147,4 +147,5 @@ def test_sharing_the_clusters_among_threads_leaves_the_order_as_it_is(homogeneou
     truth = diagonal_blocks(9, (20, 20), density=0.4, noise=0.03, homogeneous=homogeneous)
     whole = planted(truth).to_frame()
     monkeypatch.setattr("relviz.core.ordering.THREAD_WORK", 100)
-    assert planted(truth).to_frame().equals(whole)
+    for _ in range(100):  # a race shows only now and then
+        assert planted(truth).to_frame().equals(whole)
