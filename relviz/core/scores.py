@@ -14,6 +14,7 @@ from scipy.special import entr, gammaln
 
 from relviz.core.arrays import Floats, Ints
 from relviz.core.relation import Relation
+from relviz.core.sums import block_sums
 
 LN2 = math.log(2)
 
@@ -72,19 +73,6 @@ def best_pool(tally: Tally, cost: Callable[[Floats, Floats], Floats] = block_bit
     end = ends[bits.argmin()]
     background = (ones[end] + 0.5) / (cells[end] + 1)
     return Pool(float(bits.min()), size[-1], size[end], density[end], background)
-
-
-def block_sums(matrix: sparse.csr_array, rows: Ints, columns: Ints) -> sparse.csr_array:
-    """The sum of `matrix` in each block, as floats. Rows and columns labelled -1 are left out."""
-    return sparse.csr_array(membership(rows).T.tocsr() @ matrix @ membership(columns))
-
-
-def membership(labels: Ints) -> sparse.csr_array:
-    """Items × clusters, with a 1 for each placed item."""
-    placed = labels >= 0
-    indptr = np.concatenate(([0], np.cumsum(placed)))
-    shape = (len(labels), max(int(labels.max()) + 1, 1))
-    return sparse.csr_array((np.ones(indptr[-1]), labels[placed], indptr), shape=shape)
 
 
 def tally_blocks(relation: Relation, rows: Ints, columns: Ints) -> Tally:
