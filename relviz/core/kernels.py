@@ -99,5 +99,8 @@ def on_threads(work: Callable[[T], R], jobs: Sequence[T]) -> list[R]:
 
 def in_chunks(work: Callable[..., R], count: int, size: int, *arguments: Any) -> list[R]:
     """`work(start, stop, *arguments)` for each run of `size` items out of `count`, on the pool."""
+    if 0 < count <= size:  # most calls on a small table, where the pool would cost the most
+        checkpoint()
+        return [work(0, count, *arguments)]
     starts = range(0, count, max(size, 1))
     return on_threads(lambda at: work(at, min(at + starts.step, count), *arguments), starts)

@@ -1,22 +1,23 @@
 """The default method: the clusters that describe a relation in the fewest bits."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
+from relviz.core.arrays import Ints
 from relviz.core.decomposition import Decomposition
 from relviz.core.errors import InputError, LimitError
 from relviz.core.progress import progress_shown
 from relviz.core.relation import Relation
 from relviz.relations.blocks import advice
 from relviz.relations.blocks.clusters import Clusters
-from relviz.relations.blocks.search import MOST_CLUSTERS, Search
+from relviz.relations.blocks.communities import find_communities
+from relviz.relations.blocks.search import MANY, MOST_CLUSTERS, Search, is_crowded
 from relviz.relations.blocks.units import Problem, build_problem
 
 Wanted = tuple[int | None, ...]
-MANY = MOST_CLUSTERS // 4
 
 
 def solve(
@@ -31,22 +32,43 @@ def solve(
     wanted = _wanted(problem, k)
     if not all(problem.counts):
         return Decomposition(relation, (problem.unit_of[0], problem.unit_of[-1]))
-    if k is None and _is_clean(problem):
-        return _as_parts(relation, problem)
-    searches = [Search(problem, wanted, (random_state, run)) for run in range(n_init)]
-    if n_init == 1:
-        found = [searches[0].run()]
-    else:
+
+    def search(start: list[Ints] | None = None, few: bool = False) -> Clusters:
+        searches = [Search(problem, wanted, (random_state, run), few) for run in range(n_init)]
+        if n_init == 1:
+            return searches[0].run(start)
         from joblib import Parallel, delayed
 
-        found = Parallel(prefer="threads")(delayed(search.run)() for search in searches)
-    best = min(found, key=lambda clusters: clusters.bits)
-    if correct_degrees and k is not None and best.bits > (one := Clusters.one(problem)).bits:
+        found: list[Clusters] = Parallel(prefer="threads")(delayed(s.run)(start) for s in searches)
+        return min(found, key=lambda clusters: clusters.bits)
+
+    if k is None:
+        return _chosen(relation, search)
+    best = search()
+    if correct_degrees and best.bits > (one := Clusters.one(problem)).bits:
         # The shortest code would be one block, and single rows to make up the number.
         whole = _result(relation, one, wanted)
         cut = replace(whole, settings={"correct_degrees": True}).cut(k)
         return Decomposition(relation, cut.labels, notes=(advice.UNSUPPORTED,))
     return _result(relation, best, wanted)
+
+
+def _chosen(relation: Relation, search: Callable[..., Clusters]) -> Decomposition:
+    """Search among few clusters first. Signs of many small ones call for a start from below."""
+    few = search(few=True)
+    problem, start = few.problem, few.labels if is_crowded(few) else None
+    free = (None,) * len(problem.sides)
+    result = _result(relation, few, free)
+    # Communities are judged by `bits`, which is not what a search with corrected degrees is after.
+    hinted = not problem.correct_degrees and (problem.is_sparse or min(few.k) > MANY // 4)
+    if min(problem.counts) > MANY and (hinted or is_crowded(few)):
+        communities = find_communities(problem)
+        small = Decomposition(relation, _item_labels(problem, communities))
+        if small.bits < result.bits * (0.98 if result.k == (1, 1) else 1):  # specks may be chance
+            if max(small.k) > 2 * MANY:
+                return small
+            start = communities
+    return result if start is None else _result(relation, search(start), free)
 
 
 def refine(result: Decomposition) -> Decomposition:
@@ -116,26 +138,10 @@ def _result(relation: Relation, clusters: Clusters, wanted: Wanted) -> Decomposi
         # With degrees corrected, empty rows have no pattern and would pad the largest cluster.
         if problem.correct_degrees and asked is None and side.any():
             side[~units.sizes[:, 1:].any(axis=1)] = side.max() + 1
-    labels = [np.append(side, -1)[at] for side, at in zip(labels, problem.unit_of, strict=True)]
     notes = advice.notes(relation, clusters, chosen=not any(wanted))
-    result = Decomposition(relation, (labels[0], labels[-1]), notes=notes)
-    if not any(wanted) and max(clusters.k) > MANY:
-        return min(result, _as_parts(relation, problem), key=lambda found: found.bits)
-    return result
+    return Decomposition(relation, _item_labels(problem, labels), notes=notes)
 
 
-def _as_parts(relation: Relation, problem: Problem) -> Decomposition:
-    """The independent parts. They need no table of blocks, so there may be any number of them."""
-    rows, columns = advice.independent_parts(relation).labels
-    placed = problem.unit_of[0] >= 0, problem.unit_of[-1] >= 0
-    return Decomposition(
-        relation, (np.where(placed[0], rows, -1), np.where(placed[1], columns, -1))
-    )
-
-
-def _is_clean(problem: Problem) -> bool:
-    """Whether the relation is nothing but many full diagonal blocks, of 2 × 2 or more."""
-    return problem.layers == 1 and all(  # one layer: heterogeneous, with every cell known
-        len(units.sizes) > MANY and np.diff(units.indptr).max() == 1 and units.amount.min() > 1
-        for units in problem.sides
-    )
+def _item_labels(problem: Problem, labels: Sequence[Ints]) -> tuple[Ints, Ints]:
+    items = [np.append(side, -1)[at] for side, at in zip(labels, problem.unit_of, strict=True)]
+    return items[0], items[-1]

@@ -4,7 +4,6 @@ import numpy as np
 from scipy.special import rel_entr
 
 from relviz.core.arrays import Floats
-from relviz.core.decomposition import Decomposition
 from relviz.core.relation import Relation
 from relviz.relations.blocks.clusters import Clusters
 from relviz.relations.blocks.search import MOST_CLUSTERS
@@ -32,18 +31,15 @@ def notes(relation: Relation, clusters: Clusters, chosen: bool) -> tuple[str, ..
     return ()
 
 
-def independent_parts(relation: Relation) -> Decomposition:
-    from relviz.relations.exact.connected import solve_components, solve_difunctional
-
-    return (solve_components if relation.homogeneous else solve_difunctional)(relation)
-
-
 def _one_block(relation: Relation) -> str:
     note = "There is too little evidence for blocks: the table is shortest as one."
     if relation.unknown.nnz:  # the exact methods need every cell
         return note
+    from relviz.relations.exact.connected import solve_components, solve_difunctional
+
+    solve = solve_components if relation.homogeneous else solve_difunctional
     has_ones = np.diff(relation.matrix.indptr) > 0
-    parts = len(np.unique(independent_parts(relation).labels[0][has_ones]))
+    parts = len(np.unique(solve(relation).labels[0][has_ones]))
     if parts < 2:
         return note
     method = "components" if relation.homogeneous else "difunctional"

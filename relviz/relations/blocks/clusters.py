@@ -2,7 +2,10 @@
 
 import copy
 import math
-from typing import Self
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import reduce
+from typing import Any, Self
 
 import numpy as np
 from scipy.special import gammaln
@@ -14,8 +17,7 @@ from relviz.relations.blocks import exact, proposals
 from relviz.relations.blocks.exact import TINY, Prices
 from relviz.relations.blocks.units import Problem
 
-CHUNK = 1_000_000  # steps of work that are worth handing to a thread
-RIVALS = 2  # clusters that a move is priced for
+CHUNK = 250_000  # steps of work, of about a nanosecond, that are worth handing to a thread
 PARTNERS = 4  # clusters that a join is priced for
 
 
@@ -32,7 +34,10 @@ class Clusters:
         self.problem = problem
         self.labels = [_renumber(side) for side in labels]
         self.prices = Prices(problem.correct_degrees, len(labels) == 1, problem.symmetric)
-        self._recount(0)
+        self.k = [int(side.max()) + 1 for side in self.labels]
+        self._sums = [np.empty(0)] * len(labels)
+        for side in range(len(labels)):
+            self._recount(side)
 
     @classmethod
     def one(cls, problem: Problem) -> Self:
@@ -76,6 +81,13 @@ class Clusters:
                 apart=-math.log1p(-share),
             )
 
+    @contextmanager
+    def priced(self, **changes: Any) -> Iterator[None]:
+        """Other prices for a while."""
+        usual, self.prices = self.prices, self.prices._replace(**changes)
+        yield
+        self.prices = usual
+
     def move(self, side: int, fewest: int, careful: bool, noise: Floats | None = None) -> int:
         """Move units to clusters that suit them better, and say how many moved.
 
@@ -88,23 +100,21 @@ class Clusters:
         labels, far = self.labels[side], self.labels[side - 1]
         n, blocks = len(units.sizes), self._facing(side)
         noise = np.zeros(n) if noise is None else noise
-        odds, densities = exact.log_odds(k, l, self.problem.layers, *blocks)
-        doubts = np.zeros(k)
-        if careful:
-            # A member sways each of its cluster's densities by about its share of the cluster.
-            doubts = 2 * np.minimum(4 * densities + 8, l) / self._sums[side][0, :k]
-            doubts[np.bincount(labels) == 1] = 1e20
-        rivals, sure = np.empty((n, RIVALS if careful else 1), np.int64), np.empty(n, bool)
-        size = int(CHUNK / ((len(units.neighbour) / n + 8) * (4 + k / 8)))
+        odds, doubts = exact.log_odds(k, l, self.problem.layers, *blocks)
+        if not careful:
+            doubts[:] = 0
+        rivals, sure = np.empty((n, 2), np.int64), np.empty(n, bool)
+        size = _chunk(n, (len(units.neighbour) + 16 * n) * (1 + k // 32))
         arguments = units, labels, far, l, odds, doubts, noise, rivals, sure
         in_chunks(proposals.find_rivals, n, size, *arguments)
         if not careful:  # so many move that counting anew, on threads, is quicker than updating
             self.labels[side] = _renumber(np.where(sure, rivals[:, 0], labels))
             self._recount(side)
             return int(np.count_nonzero(sure))
-        moved = exact.move_units(rivals, sure, noise, k, fewest, units, labels, far, *blocks)
+        own = units, labels, far, np.full(k, np.nan)
+        moved, left = exact.move_units(rivals, sure, noise, k, fewest, *own, *blocks)
         if moved:
-            self._drop_empty(side)
+            self._changed(side, left)
         return moved
 
     def join(self, side: int, fewest: int, share: float, forced: bool) -> int:
@@ -115,40 +125,42 @@ class Clusters:
         k, l = self.k[side], self.k[side - 1]
         if k <= fewest:
             return 0
-        blocks, masses = self._facing(side), self._sums[side][1:, :k].sum(axis=0) + TINY
+        blocks = self._facing(side)
         nearest = np.empty((k, min(k - 1, PARTNERS)), np.int64)
-        size = max(256, 16 * CHUNK // (k * l))
-        in_chunks(proposals.find_nearest, k, size, self._roots(side), masses, nearest)
+        size = max(256, _chunk(k, k * k * l // 16))
+        in_chunks(proposals.find_nearest, k, size, *proposals.density_roots(k, l, *blocks), nearest)
         partners, changes = np.empty(k, np.int64), np.empty(k)
-        in_chunks(exact.best_partners, k, CHUNK // (50 * l), nearest, partners, changes, *blocks)
-        queue, home = np.argsort(changes, kind="stable")[: math.ceil(share * k)], np.arange(k)
+        priced = np.full(len(self._table), np.nan), *blocks
+        in_chunks(
+            exact.best_partners, k, _chunk(k, 12 * k * l), nearest, partners, changes, *priced
+        )
+        queue, home = changes.argsort(kind="stable")[: math.ceil(share * k)], np.arange(k)
         limit = changes[queue[-1]] + 1e-4
-        if exact.join_clusters(queue, partners, limit, forced, fewest, home, *blocks) < k:
+        left = exact.join_clusters(queue, partners, limit, forced, fewest, home, *priced)
+        if left < k:
             self.labels[side] = home.astype(np.uint32)[self.labels[side]]
-            self._drop_empty(side)
-        return k - self.k[side]
+            self._changed(side, left)
+        return k - left
 
     def split(self, side: int, chosen: Ints, places: Floats, steps: int, by_cell: bool) -> None:
-        """Cut each `chosen` cluster in two, along the way in which its members differ most.
+        """Cut each `chosen` cluster, of two units or more, along the way its members differ most.
 
         That is found from the units' `places` in `steps` of power iteration. Members are compared
         by their share of each far cluster or, to see what those do not yet show, `by_cell`.
         """
         units, labels, k = self.problem.sides[side], self.labels[side], self.k[side]
+        if not len(chosen):
+            return
         picked = np.bincount(chosen, minlength=k) > 0
-        members = np.flatnonzero(picked[labels])
-        members = members[np.argsort(labels[members].astype(np.uint16), kind="stable")]
-        counts = np.bincount(labels)[picked]
-        bounds, places = np.concatenate(([0], counts.cumsum())), places[members]
+        members, bounds = proposals.list_members(labels, picked)
         if steps:
             groups, l = self.labels[side - 1], self.k[side - 1]
             if by_cell:
                 groups, l = np.arange(len(groups), dtype=np.uint32), len(groups)
-            size = int(CHUNK / ((len(units.neighbour) / k + 8) * 4 * steps))
+            size = _chunk(len(chosen), len(units.neighbour) * len(chosen) // k * (2 + steps))
             arguments = bounds, members, units, groups, l, self.problem.layers, steps, places
-            in_chunks(proposals.project_members, len(counts), size, *arguments)
-        labels[members[_upper_parts(places, bounds[:-1], counts)]] += np.uint32(k)
-        self.labels[side] = _renumber(labels)
+            in_chunks(proposals.project_members, len(chosen), size, *arguments)
+        proposals.cut_in_two(bounds, members, places, k, labels)
         self._recount(side)
 
     def _scored(self) -> tuple[Pool, float]:
@@ -160,23 +172,6 @@ class Clusters:
             self._score = pool, round(bits, 4)  # so that equal codes tie
         return self._score
 
-    def _roots(self, side: int) -> Floats:
-        """Each cluster's densities, on a scale where chance moves them all alike. Pooled is 0."""
-        table, sums, across, prices = self._facing(side)
-        k, l = self.k[side], self.k[side - 1]
-        ways = []
-        for way in range(table.shape[1] // 2):
-            ones, gaps = table[:k, 2 * way : 2 * way + 2, :l].transpose(1, 2, 0)
-            masses = np.abs(across[2 - way, :l, None])
-            cells = np.maximum(masses * sums[1 + way, :k] - gaps, TINY)
-            densities = np.divide(ones, cells, dtype=np.float32)
-            roots = np.sqrt(
-                densities, where=densities > prices.threshold, out=np.zeros_like(densities)
-            )
-            roots = roots if prices.correct_degrees else np.arcsin(roots.clip(max=1))
-            ways.append(roots * np.sqrt(masses, dtype=np.float32))
-        return np.ascontiguousarray(np.concatenate(ways))
-
     def _facing(self, side: int) -> tuple[Floats, Floats, Floats, Prices]:
         """The last arguments of the kernels, with `side` down the table."""
         if side != self._side:
@@ -184,24 +179,24 @@ class Clusters:
         return self._table, self._sums[side], self._sums[side - 1], self.prices
 
     def _recount(self, side: int) -> None:
-        self.k = [int(labels.max()) + 1 for labels in self.labels]
-        self._sums = [
-            np.array([np.bincount(labels, size, _padded(k)) for size in units.sizes.T])
-            for units, labels, k in zip(self.problem.sides, self.labels, self.k, strict=True)
-        ]
+        self.k[side] = int(self.labels[side].max()) + 1
         units, n = self.problem.sides[side], len(self.labels[side])
         shape = _padded(self.k[side]), max(self.problem.layers, 2), _padded(self.k[side - 1])
-        chunks = 1 + len(units.neighbour) // max(CHUNK // 2, 10 * math.prod(shape))
+        # Each chunk fills a table of its own, and those have to be added up.
+        size = max(
+            _chunk(n, len(units.neighbour)), 10 * math.prod(shape) * n // (len(units.neighbour) + 1)
+        )
         own = units, self.labels[side], self.labels[side - 1]
-        tables = in_chunks(exact.count_blocks, n, math.ceil(n / chunks), *own, shape)
-        self._table, self._side, self._score = sum(tables[1:], tables[0]), side, None
+        parts = in_chunks(exact.count_blocks, n, size, *own, shape)
+        self._table, self._sums[side] = (reduce(np.add, part) for part in zip(*parts, strict=True))
+        self._side, self._score = side, None
 
-    def _drop_empty(self, side: int) -> None:
+    def _changed(self, side: int, k: int) -> None:
+        """After moves or joins that leave k clusters on `side`."""
         self._score = None
-        empty = self._sums[side][0] == 0
-        k = len(empty) - int(np.count_nonzero(empty))
         if k < self.k[side]:
-            kept = np.argsort(empty, kind="stable")[: _padded(k)]
+            empty = self._sums[side][0] == 0
+            kept = empty.argsort(kind="stable")[: _padded(k)]
             self.k[side] = k
             self.labels[side] = ((~empty).cumsum() - 1).astype(np.uint32)[self.labels[side]]
             self._sums[side], self._table = self._sums[side].take(kept, axis=1), self._table[kept]
@@ -219,16 +214,10 @@ def corrected_bits(ones: Floats, expected: Floats) -> Floats:
     return np.asarray((count + ones * np.log(expected) - gammaln(ones + 1)) / LN2)
 
 
-def _upper_parts(places: Floats, starts: Ints, counts: Ints) -> Ints:
-    """Two-means within each run of `places`. A run of two or more always ends up in two parts."""
-    middle = np.add.reduceat(places, starts) / counts
-    for _ in range(2):
-        high = places > np.repeat(middle, counts)
-        upper = np.add.reduceat(high, starts, dtype=int)
-        middle = np.add.reduceat(places * high, starts) / np.maximum(2 * upper, 1)
-        middle += np.add.reduceat(places * ~high, starts) / np.maximum(2 * (counts - upper), 1)
-    high[starts] ^= upper % counts == 0
-    return np.flatnonzero(high)
+def _chunk(count: int, steps: int) -> int:
+    """How many of `count` jobs go in a chunk. Chunks come in a power of two, to share evenly."""
+    chunks = 1 if steps < CHUNK else 2 ** math.ceil(math.log2(steps / CHUNK) / 2 + 1e-9)
+    return math.ceil(count / chunks)
 
 
 def _padded(k: int) -> int:

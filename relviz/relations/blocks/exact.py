@@ -13,6 +13,7 @@ import numpy as np
 
 from relviz.core.arrays import Flags, Floats, Index, Ints
 from relviz.core.kernels import inlined, kernel, kernel_with
+from relviz.core.lanes import LANES
 from relviz.relations.blocks.units import Units
 
 TINY = 1e-9
@@ -79,29 +80,40 @@ def _cost(ones: float, cells: float, prices: Prices) -> float:
 
 
 @kernel_with(_nrt=False, fastmath={"reassoc", "contract"})
-def absorb_cost(
-    a: int, b: Index, table: Floats, sums: Floats, across: Floats, prices: Prices
+def _joint_cost(
+    a: Index, b: Index, part: float, table: Floats, sums: Floats, across: Floats, prices: Prices
 ) -> float:
-    """How much dearer cluster b gets by taking in cluster a. Into an empty b, it is a's cost."""
-    total = 0.0
+    """The cost of cluster b, with all of cluster a in it or none: `part` is 1 or 0."""
+    total = -prices.thrift * _log_gamma(sums[0, b] + part * sums[0, a] + 1)
     for way in range(table.shape[1] // 2):
-        mass, more = sums[1 + way, b], sums[1 + way, a]
+        mass = sums[1 + way, b] + part * sums[1 + way, a]
         for s in range(table.shape[2]):
-            ones, cells = table[b, 2 * way, s], mass * across[2 - way, s] - table[b, 2 * way + 1, s]
-            grown = cells + more * across[2 - way, s] - table[a, 2 * way + 1, s]
-            change = _cost(ones + table[a, 2 * way, s], grown, prices) - _cost(ones, cells, prices)
-            total += 0.0 if prices.shared & ((s == a) | (s == b)) else change
+            ones = table[b, 2 * way, s] + part * table[a, 2 * way, s]
+            gaps = table[b, 2 * way + 1, s] + part * table[a, 2 * way + 1, s]
+            cost = _cost(ones, mass * across[2 - way, s] - gaps, prices)
+            total += 0.0 if prices.shared & ((s == a) | (s == b)) else cost
     if prices.shared:  # four blocks meet on the diagonal and become one
         share = 0.5 if prices.symmetric else 1.0
-        ones = table[a, 0, a] + table[a, 0, b] + table[b, 0, a] + table[b, 0, b]
-        gaps = table[a, 1, a] + table[a, 1, b] + table[b, 1, a] + table[b, 1, b]
-        area = (sums[1, a] + sums[1, b]) * (sums[2, a] + sums[2, b])
+        ones = table[b, 0, b] + part * (table[a, 0, a] + table[a, 0, b] + table[b, 0, a])
+        gaps = table[b, 1, b] + part * (table[a, 1, a] + table[a, 1, b] + table[b, 1, a])
+        area = (sums[1, b] + part * sums[1, a]) * (sums[2, b] + part * sums[2, a])
         total += _cost(share * ones, share * (area - gaps), prices)
-        area = sums[1, b] * sums[2, b]
-        total -= _cost(share * table[b, 0, b], share * (area - table[b, 1, b]), prices)
-    orders = _log_gamma(sums[0, a] + sums[0, b] + 1) - _log_gamma(sums[0, b] + 1)
     # Rounded, so that a tie is a tie whatever order this processor's vectors add up in.
-    return float(np.rint((total - prices.thrift * orders) * 2**16) / 2**16)
+    return float(np.rint(total * 2**16) / 2**16)
+
+
+@_inlined
+def _absorb_cost(
+    a: Index, b: Index, known: Floats, table: Floats, sums: Floats, across: Floats, prices: Prices
+) -> float:
+    """How much dearer cluster b gets by taking in cluster a. Into an empty b, it is a's cost.
+
+    `known` keeps each cluster's own cost, or NaN. On a shared side that depends on a.
+    """
+    before: float = known[b]
+    if prices.shared or np.isnan(before):
+        before = known[b] = _joint_cost(a, b, 0.0, table, sums, across, prices)
+    return _joint_cost(a, b, 1.0, table, sums, across, prices) - before
 
 
 @_inlined
@@ -149,14 +161,15 @@ def move_units(
     units: Units,
     labels: Ints,
     other_labels: Ints,
+    known: Floats,
     table: Floats,
     sums: Floats,
     across: Floats,
     prices: Prices,
-) -> int:
+) -> tuple[int, int]:
     """Move each unit to the best of its `rivals`, if that is `sure` or proves to be cheaper.
 
-    At least `fewest` of the k clusters remain. Returns how many units moved.
+    At least `fewest` of the k clusters remain. Returns how many units moved, and the new k.
     """
     spare, items, moved = len(table) - 1, 0.0, 0
     for r in range(k):
@@ -170,20 +183,24 @@ def move_units(
             best = rivals[u, 0] if sums[0, rivals[u, 0]] > 0 else origin
         else:
             _shift(u, spare, units, labels, other_labels, table, sums, prices)
-            least = absorb_cost(spare, origin, table, sums, across, prices) - 1e-4 - noise[u]
+            if prices.shared or np.isnan(known[origin]):
+                known[origin] = _joint_cost(spare, origin, 1.0, table, sums, across, prices)
+            without = _joint_cost(spare, origin, 0.0, table, sums, across, prices)
+            least = known[origin] - without - 1e-4 - noise[u]
             if alone:
                 least += _opening_cost(items, k - 1)
             for rank in range(rivals.shape[1]):
                 rival = rivals[u, rank]
                 if rival >= 0 and sums[0, rival] > 0:
-                    cost = absorb_cost(spare, rival, table, sums, across, prices)
+                    cost = _absorb_cost(spare, rival, known, table, sums, across, prices)
                     if cost < least:
                         least, best = cost, rival
         if best != labels[u]:
             _shift(u, best, units, labels, other_labels, table, sums, prices)
-        moved += best != origin
-        k -= alone and best != origin
-    return moved
+        if best != origin:
+            known[origin] = known[best] = np.nan
+            moved, k = moved + 1, k - alone
+    return moved, k
 
 
 @kernel_with(_nrt=False)
@@ -193,6 +210,7 @@ def best_partners(
     nearest: Ints,
     partners: Ints,
     changes: Floats,
+    known: Floats,
     table: Floats,
     sums: Floats,
     across: Floats,
@@ -202,10 +220,10 @@ def best_partners(
     for a in range(start, stop):
         changes[a] = np.inf
         for rank in range(nearest.shape[1]):
-            cost = absorb_cost(a, nearest[a, rank], table, sums, across, prices)
+            cost = _absorb_cost(a, nearest[a, rank], known, table, sums, across, prices)
             if cost < changes[a]:
                 partners[a], changes[a] = nearest[a, rank], cost
-        changes[a] -= absorb_cost(a, len(table) - 1, table, sums, across, prices)
+        changes[a] -= _absorb_cost(a, len(table) - 1, known, table, sums, across, prices)
 
 
 @kernel_with(_nrt=False)
@@ -216,6 +234,7 @@ def join_clusters(
     forced: bool,
     fewest: int,
     home: Ints,
+    known: Floats,
     table: Floats,
     sums: Floats,
     across: Floats,
@@ -233,8 +252,8 @@ def join_clusters(
         a, b = home[first], home[partners[first]]
         if a == b or k <= fewest:
             continue
-        change = absorb_cost(a, b, table, sums, across, prices)
-        change -= absorb_cost(a, len(table) - 1, table, sums, across, prices)
+        change = _absorb_cost(a, b, known, table, sums, across, prices)
+        change -= _absorb_cost(a, len(table) - 1, known, table, sums, across, prices)
         if change > limit or (not forced and change > _opening_cost(items, k - 1)):
             continue
         for layer in range(table.shape[1]):
@@ -246,7 +265,7 @@ def join_clusters(
             sums[size, b], sums[size, a] = sums[size, b] + sums[size, a], 0
         for r in range(len(home)):
             home[r] = b if home[r] == a else home[r]
-        k -= 1
+        known[b], k = np.nan, k - 1
     return k
 
 
@@ -284,15 +303,23 @@ def log_odds(
 ) -> tuple[Floats, Floats]:
     """What each feature of a unit adds to its log-likelihood in each cluster.
 
-    The features are its links, by layer and far cluster, and then its three sizes. Also gives
-    the number of densities that each cluster has of its own, outside the pool.
+    The features are its links, by layer and far cluster, and then its three sizes. The odds are
+    flat: tiles of clusters × features × `LANES`. Also gives each cluster's doubt: a member sways
+    each density outside the pool by about its share of the cluster.
     """
-    odds = np.zeros((layers * l + 3, len(table)), np.float32)
-    densities = np.zeros(k)
+    kinds, tiles = layers * l + 3, (k + LANES - 1) // LANES
+    room = np.zeros(tiles * kinds * LANES + 16, np.float32)
+    skip = -np.int64(room.ctypes.data) % 64 // 4  # a row that straddles cache lines loads slowly
+    odds, doubts = room[skip : skip + len(room) - 16], np.empty(k)
     per_one, per_cell = np.empty(table.shape[2]), np.empty(table.shape[2])
-    for r in range(len(table)):
-        odds[-3, r] = prices.thrift * math.log(sums[0, r]) if r < k else -1e30
-        for way in range(table.shape[1] // 2 if r < k else 0):
+    for r in range(tiles * LANES):
+        links, own = r // LANES * kinds * LANES + r % LANES, 0
+        sizes = links + layers * l * LANES
+        if r >= k:
+            odds[sizes] = -np.inf
+            continue
+        odds[sizes] = prices.thrift * math.log(sums[0, r])
+        for way in range(table.shape[1] // 2):
             mass = sums[1 + way, r]
             for s in range(table.shape[2]):
                 ones = table[r, 2 * way, s]
@@ -306,15 +333,16 @@ def log_odds(
                 pooled = ones <= prices.threshold * cells
                 per_one[s] = -prices.per_one if pooled else one
                 per_cell[s] = -prices.per_cell if pooled else cell
+                own += (s < l) & ~pooled
             per_mass = 0.0
             for s in range(l):
-                odds[2 * way * l + s, r] = per_one[s]
-                densities[r] += per_one[s] != -prices.per_one
+                odds[np.uint64(links + (2 * way * l + s) * LANES)] = per_one[s]
                 per_mass += per_cell[s] * across[2 - way, s]
             for s in range(l if layers > 1 else 0):
-                odds[(2 * way + 1) * l + s, r] = -per_cell[s]
-            odds[way - 2, r] = per_mass
-    return odds, densities
+                odds[np.uint64(links + ((2 * way + 1) * l + s) * LANES)] = -per_cell[s]
+            odds[sizes + (1 + way) * LANES] = per_mass
+        doubts[r] = 2 * min(4 * own + 8, l) / sums[0, r]
+    return odds, doubts
 
 
 @kernel
@@ -325,11 +353,13 @@ def count_blocks(
     labels: Ints,
     other_labels: Ints,
     shape: tuple[int, int, int],
-) -> Floats:
-    """What these units add to the table."""
-    table = np.zeros(shape)
+) -> tuple[Floats, Floats]:
+    """What these units add to the table, and to their side's sums."""
+    table, sums = np.zeros(shape), np.zeros((3, shape[0]))
     for u in range(start, stop):
         r, items = labels[u], units.sizes[u, 0]
         for p in range(units.indptr[u], units.indptr[u + 1]):
             table[r, units.layer[p], other_labels[units.neighbour[p]]] += units.amount[p] * items
-    return table
+        for size in range(3):
+            sums[size, r] += units.sizes[u, size]
+    return table, sums

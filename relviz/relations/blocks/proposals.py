@@ -4,6 +4,8 @@ import numpy as np
 
 from relviz.core.arrays import Flags, Floats, Index, Ints
 from relviz.core.kernels import inlined, kernel
+from relviz.core.lanes import LANES, above, add_times, first_lane, load, store
+from relviz.relations.blocks.exact import TINY, Prices
 from relviz.relations.blocks.units import Units
 
 
@@ -63,43 +65,70 @@ def find_rivals(
     rivals: Ints,
     sure: Flags,
 ) -> None:
-    """The clusters that each unit may prefer to its own, best first and ended by -1.
+    """The two clusters that each unit is likeliest to prefer to its own, or -1 for none.
 
     A unit has helped to set its own cluster's densities, which flatters that cluster. So rivals
     that lose by less than the cluster's `doubts` count, and only one that wins by more is `sure`.
     """
-    kinds, width = odds.shape
-    totals, scores = np.zeros(kinds - 3, np.float32), np.zeros(width, np.float32)
-    features, amounts = np.zeros(kinds + 3, np.uint32), np.zeros(kinds + 3, np.float32)
+    tiles = (len(doubts) + LANES - 1) // LANES
+    scores, kinds = np.empty(tiles * LANES, np.float32), len(odds) // (tiles * LANES)
+    totals = np.zeros(kinds - 3, np.float32)
+    features, amounts = np.empty(kinds, np.uint32), np.empty(kinds, np.float32)
     for u in range(start, stop):
-        items = units.sizes[u, 0]
-        end = _write_profile(u, units, other_labels, l, totals, features, amounts, np.int64(0))
-        for size in range(3):
-            features[end + size], amounts[end + size] = (
-                kinds - 3 + size,
-                units.sizes[u, size] / items,
-            )
-            amounts[end + size + 3] = 0
-        for r in range(width):
-            scores[r] = 0
-        for at in range(0, end + 3, 4):  # four at a time, to pass over the scores less often
-            f0, f1, f2, f3 = features[at], features[at + 1], features[at + 2], features[at + 3]
-            a0, a1, a2, a3 = amounts[at], amounts[at + 1], amounts[at + 2], amounts[at + 3]
-            for r in range(width):
-                pair = a0 * odds[f0, r] + a1 * odds[f1, r]
-                scores[r] += pair + (a2 * odds[f2, r] + a3 * odds[f3, r])
+        items, own, end = units.sizes[u, 0], np.int64(labels[u]), np.int64(0)
+        first_link, last_link = units.indptr[u], units.indptr[u + 1]
+        # A profile repays writing it if it is read often, and keeps a long sum from rounding off.
+        if tiles > 2 or last_link - first_link > 512:
+            end = _write_profile(u, units, other_labels, l, totals, features, amounts, end)
+            last_link = first_link
+        for tile in range(tiles):
+            links, sizes = tile * kinds, (tile + 1) * kinds - 3
+            score = load(odds, sizes * LANES)
+            for size in (1, 2):
+                row = load(odds, (sizes + size) * LANES)
+                score = add_times(score, units.sizes[u, size] / items, row)
+            for e in range(np.uint64(end)):
+                score = add_times(score, amounts[e], load(odds, (links + features[e]) * LANES))
+            for p in range(first_link, last_link):
+                feature = units.layer[p] * l + other_labels[units.neighbour[p]]
+                score = add_times(score, units.amount[p], load(odds, (links + feature) * LANES))
+            store(scores, tile * LANES, score)
 
-        own, doubt = scores[labels[u]] + noise[u] / items, doubts[labels[u]] * items
-        scores[labels[u]] = -np.inf
-        low, high = np.float32(own - doubt), np.float32(own + doubt)
-        close = clear = np.int32(0)
-        for r in range(width):
-            close = np.int32(close + (scores[r] > low))
-            clear = np.int32(clear + (scores[r] > high))
-        sure[u] = clear > 0
-        wanted = 1 if clear else min(int(close), len(doubts) - 1)
-        for rank in range(rivals.shape[1]):
-            rivals[u, rank] = _take_best(scores, len(doubts)) if rank < wanted else -1
+        staying, doubt = scores[own] + noise[u] / items, doubts[own] * items
+        first = second = -1
+        top = bar = np.float32(staying - doubt)
+        for tile in range(tiles):
+            close = above(load(scores, tile * LANES), bar)
+            close &= ~((own // LANES == tile) << own % LANES)
+            while close:
+                r = tile * LANES + first_lane(close)
+                close &= close - 1
+                if scores[r] > top:
+                    second, bar, first, top = first, top, r, scores[r]
+                elif scores[r] > bar:
+                    second, bar = r, scores[r]
+        rivals[u, 0], rivals[u, 1] = first, second
+        sure[u] = (first >= 0) & (top > staying + doubt)
+
+
+@kernel
+def density_roots(
+    k: int, l: int, table: Floats, sums: Floats, across: Floats, prices: Prices
+) -> tuple[Floats, Floats]:
+    """Each cluster's densities, on a scale where chance moves them all alike, and its mass."""
+    ways = table.shape[1] // 2
+    roots, masses = np.zeros((ways * l, k), np.float32), np.empty(k, np.float32)
+    bend = 0 if prices.correct_degrees else np.pi / 2 - 1  # then it is close to arcsin √p
+    for r in range(k):
+        masses[r] = sums[1, r] + sums[2, r] + TINY
+        for way in range(ways):
+            for s in range(l):
+                ones, mass = table[r, 2 * way, s], abs(across[2 - way, s])
+                cells = max(mass * sums[1 + way, r] - table[r, 2 * way + 1, s], TINY)
+                if ones > max(prices.threshold, 0) * cells:  # the pool counts as 0
+                    root = np.sqrt(ones / cells) + bend * (1 - np.sqrt(max(1 - ones / cells, 0)))
+                    roots[way * l + s, r] = root * np.sqrt(mass)
+    return roots, masses
 
 
 @kernel
@@ -128,6 +157,48 @@ def find_nearest(start: int, stop: int, roots: Floats, masses: Floats, nearest: 
 
 
 @kernel
+def list_members(labels: Ints, picked: Flags) -> tuple[Ints, Ints]:
+    """The units of the `picked` clusters, cluster by cluster, and the bounds between those."""
+    ends = np.zeros(len(picked), np.int64)
+    for r in labels:
+        ends[r] += 1
+    bounds, runs = np.zeros(len(picked) + 1, np.int64), 0
+    for r in range(len(picked)):
+        if picked[r]:
+            bounds[runs + 1], ends[r] = bounds[runs] + ends[r], bounds[runs]
+            runs += 1
+    members = np.empty(bounds[runs], np.int64)
+    for u, r in enumerate(labels):
+        if picked[r]:
+            members[ends[r]] = u
+            ends[r] += 1
+    return members, bounds[: runs + 1]
+
+
+@kernel
+def cut_in_two(bounds: Ints, members: Ints, places: Floats, k: int, labels: Ints) -> None:
+    """Two-means on the `places` of each run of `members`. The upper parts are clusters k on."""
+    for run in range(len(bounds) - 1):
+        own = members[bounds[run] : bounds[run + 1]]
+        total = 0.0
+        for u in own:
+            total += places[u]
+        middle, upper = total / len(own), 0
+        for again in range(2):
+            high, upper = 0.0, 0
+            for u in own:
+                high += places[u] * (places[u] > middle)
+                upper += places[u] > middle
+            if not again and 0 < upper < len(own):
+                middle = (high / upper + (total - high) / (len(own) - upper)) / 2
+        if 0 < upper < len(own):
+            for u in own:
+                labels[u] = k + run if places[u] > middle else labels[u]
+        else:  # they are all in one place
+            labels[own[0]] = k + run
+
+
+@kernel
 def project_members(
     start: int,
     stop: int,
@@ -147,47 +218,51 @@ def project_members(
     totals, direction = np.zeros(layers * l, np.float32), np.zeros(layers * l, np.float32)
     mean, used = np.zeros(layers * l, np.float32), np.zeros(layers * l + 1, np.uint32)
     for cluster in range(start, stop):
-        first, size = bounds[cluster], bounds[cluster + 1] - bounds[cluster]
+        own = members[bounds[cluster] : bounds[cluster + 1]]
         room, mass = 1, 1e-12
-        for u in members[first : first + size]:
+        for u in own:
             room += min(int(np.int64(units.indptr[u + 1] - units.indptr[u])), len(totals))
             mass += units.sizes[u, 1] + units.sizes[u, 2]
         features, amounts = np.empty(room, np.uint32), np.empty(room, np.float32)
-        ends, count, ones = np.zeros(size + 1, np.uint32), 0, 0.0
-        for i in range(size):
-            u = members[first + i]
+        ends, count = np.zeros(len(own) + 1, np.uint32), np.uint64(0)
+        for i, u in enumerate(own):
             ends[i + 1] = _write_profile(
                 u, units, groups, l, totals, features, amounts, np.int64(ends[i])
             )
+            items = np.float32(units.sizes[u, 0])
             for e in range(ends[i], ends[i + 1]):
-                amounts[e] = abs(amounts[e]) * np.float32(units.sizes[u, 0])
-                used[count] = features[e]
-                count += mean[features[e]] == 0
-                mean[features[e]] += amounts[e] + np.float32(1e-20)  # never 0 once it is used
-                ones += amounts[e]
+                f = used[count] = features[e]
+                count += np.uint64(mean[f] == 0)
+                mean[f] += abs(amounts[e]) * items + np.float32(1e-20)  # never 0 once it is used
+
+        usual, weights = np.float32(0), np.empty(count, np.float32)
+        for f in used[:count]:
+            usual += mean[f] / np.float32(count)
+        for j, f in enumerate(used[:count]):
+            is_gap = layers > 1 and f // l % 2 == 1
+            weights[j] = 0 if is_gap else 1 / (mean[f] + usual)
 
         for _ in range(steps):
             centre = expected = 0.0
             scale = 1e-30
-            for i in range(size):
-                u = members[first + i]
-                centre += places[first + i] * (units.sizes[u, 1] + units.sizes[u, 2]) / mass
-                scale = max(scale, abs(places[first + i]))
+            for u in own:
+                centre += places[u] * (units.sizes[u, 1] + units.sizes[u, 2]) / mass
+                scale = max(scale, abs(places[u]))
             for f in used[:count]:
                 direction[f] = 0
-            for i in range(size):
-                place = np.float32((places[first + i] - centre) / scale)
+            for i, u in enumerate(own):
+                place = np.float32((places[u] - centre) / scale * units.sizes[u, 0])
                 for e in range(ends[i], ends[i + 1]):
                     direction[features[e]] += amounts[e] * place
-            for f in used[:count]:
-                is_gap = layers > 1 and f // l % 2 == 1
-                direction[f] = 0 if is_gap else direction[f] / (mean[f] + ones / count)
-                expected += direction[f] * mean[f] / mass
-            for i in range(size):
-                u, place = members[first + i], np.float32(0)
+            for j, f in enumerate(used[:count]):
+                direction[f] *= weights[j]
+                expected += direction[f] * mean[f]
+            for i, u in enumerate(own):
+                place, weight = np.float32(0), units.sizes[u, 1] + units.sizes[u, 2]
                 for e in range(ends[i], ends[i + 1]):
                     place += amounts[e] * direction[features[e]]
-                own = units.sizes[u, 1] + units.sizes[u, 2]
-                places[first + i] = (place - expected * own) / (own + 1e-12)
+                places[u] = (place * units.sizes[u, 0] - expected * weight / mass) / (
+                    weight + 1e-12
+                )
         for f in used[:count]:
             mean[f] = 0

@@ -11,13 +11,20 @@ from relviz.relations.blocks.clusters import Clusters
 from relviz.relations.blocks.units import Problem
 
 MOST_CLUSTERS = 2048  # on a side; the table of blocks is dense
+MANY = 256  # past this, that table gets slow
 
 
 class Search:
-    """One seeded search. `wanted` is the number of clusters on each side, or None to choose it."""
+    """One seeded search. `wanted` is the number of clusters on each side, or None to choose it.
 
-    def __init__(self, problem: Problem, wanted: Sequence[int | None], seed: Sequence[int]) -> None:
-        self.problem, self.wanted, self.rng = problem, wanted, np.random.default_rng(seed)
+    A search among `few` holds no more than `MANY`, and gives up early if it is crowded.
+    """
+
+    def __init__(
+        self, problem: Problem, wanted: Sequence[int | None], seed: Sequence[int], few: bool = False
+    ) -> None:
+        self.problem, self.wanted, self.few = problem, wanted, few
+        self.rng = np.random.default_rng(seed)
         self.sides = list(range(len(problem.sides)))
 
     def run(self, start: list[Ints] | None = None) -> Clusters:
@@ -25,14 +32,15 @@ class Search:
         one = Clusters.one(self.problem)
         if start is None:
             found = [self._improved(self._grown(one.copy()))]
-            # A small table can afford new starts, until two agree on what is best.
-            while len(found) < 48_000 // self._work(found[0]):
+            # A small table can afford new starts, until three are made and the best two agree.
+            while len(found) < 60_000 // self._work(found[0]):
                 found.append(self._improved(self._grown(one.copy())))
                 found.sort(key=lambda clusters: clusters.bits)
-                if found[0].bits == found[1].bits:
+                if found[0].bits == found[1].bits and len(found) > 2:
                     break
         else:
             given = Clusters(self.problem, start)
+            given.reprice()
             found = [given, self._improved(given.copy())]
         return min([one, *found], key=lambda c: c.bits if self._fits(c) else math.inf)
 
@@ -42,18 +50,17 @@ class Search:
         The first splits may show nothing yet. Where rows have few ones, the clusters worth having
         are small and show only far down.
         """
-        most = max(self.problem.counts)
-        sparse = self.problem.links < 16 * most
-        depth = np.clip(math.log2(most / 30), 4, 9) if sparse else 4
+        most, sparse = max(self.problem.counts), self.problem.is_sparse
+        depth = np.clip(math.log2(min(self.problem.counts) / 30), 4, 9) if sparse else 4
         best_gain = 0.0
         for level in range(1, 20):
             before, k = clusters.bits, clusters.k.copy()
             self._split(clusters, self.sides, share=1)
             clusters.reprice(pooling=False)
-            self._sweep(clusters, 2, careful=False)
+            self._sweep(clusters, 1, careful=False)
             checkpoint(f"growing, {_shown(clusters)}")
             gain, stuck = before - clusters.bits, sum(clusters.k) < 1.1 * sum(k)
-            if stuck or (level >= depth and gain <= best_gain / 20):
+            if stuck or (level >= depth and gain <= min(best_gain / 20, abs(before) / 50)):
                 break
             best_gain = max(best_gain, gain)
         # Rows and columns that noise has split hold each other in place, unless pushed. Weak
@@ -69,28 +76,34 @@ class Search:
         while self._join(clusters):
             self._sweep(clusters, 1)
             clusters.reprice(pooling, thrift)
+        clusters.reprice()
 
     def _improved(self, best: Clusters) -> Clusters:
         """Repeat a kick while it helps, then go on to the next. Small losses are walked through."""
         self._settle(best)
-        kicks = [self._divide, self._squeeze, self._shake, self._peel, self._regroup, self._melt]
+        if self.few and is_crowded(best):
+            return best
+        kicks = [self._divide, self._squeeze, self._peel, self._anneal, self._peel]
+        kicks += [self._halve, self._peel, self._drain, self._peel, self._regroup]
         cheapness = min(600_000 / self._work(best), 20)
-        patience = min(sum(self.problem.counts) / 2, 5 + cheapness)
-        current, turn, failures, returns = best, 0, 0, 0
-        # Coming back to the same answer is better evidence than finding a worse one.
-        while failures < patience and returns < (cheapness / 4) ** 1.5:
-            scale = abs(best.bits)
-            current = (current if current.bits < best.bits + 0.3 * scale**0.5 else best).copy()
-            kicks[turn % len(kicks)](current, self.rng.permutation(self.sides).tolist())
-            current.reprice()
+        patience = min(sum(self.problem.counts), 10 + cheapness**2 / 13)
+        current, turn, failures, returns, gains = best, 0, 0, 0, 0
+        # Coming back to the same answer is better evidence than finding a worse one, though less
+        # so where kicks have been helping.
+        while failures < patience and returns < (cheapness / 4) ** 1.5 + 2 * gains:
+            scale, kick = abs(best.bits), kicks[turn % len(kicks)]
+            start = current if current.bits < best.bits + 0.3 * scale**0.5 else best
+            current = start.copy()
+            current.reprice()  # before the kick, which leaves a pool that says little
+            kick(current, self.rng.permutation(self.sides).tolist())
             self._sweep(current, 2)
             self._settle(current)
-            if current.bits > best.bits and sum(current.k) > sum(best.k):
+            if kick == self._divide and current.bits > best.bits and sum(current.k) > sum(best.k):
                 self._push(current, thrift=1.6)  # splits of noise may be hiding a real one
                 self._settle(current)
             gain = (best.bits - current.bits) / (scale or 1)
             if gain > self._worthwhile(best):
-                failures = returns = 0
+                failures, returns, gains = 0, 0, gains + 1
             else:
                 turn, failures = turn + 1, failures + 1
                 returns += current.k == best.k and gain > -1e-4
@@ -103,43 +116,47 @@ class Search:
         steps = 4 + min(12, 800_000 // self._work(clusters))
         self._split(clusters, sides, share=1, steps=steps)
 
-    def _shake(self, clusters: Clusters, sides: list[int], heat: float = 1.2) -> None:
-        """Split a few clusters, then anneal: make moves at random, and ever fewer bad ones."""
-        self._split(clusters, sides, share=0.25)
-        while heat > 0.35:
-            clusters.reprice()
+    def _halve(self, clusters: Clusters, sides: list[int]) -> None:
+        """Split half of one side's clusters, by their members' shares of the far ones."""
+        self._split(clusters, sides[:1], share=0.5, by_cell=False)
+
+    def _peel(self, clusters: Clusters, sides: list[int]) -> None:
+        """Take a unit out of each cluster, alone or with its like. Those with copies go first."""
+        for side in sides[: self.rng.integers(1, 3)]:
+            copies, steps = self.problem.sides[side].sizes[:, 0], int(self.rng.random() < 1 / 3)
+            for _ in range(1 + 12 // clusters.k[side]):
+                lots = self.rng.exponential(size=len(copies)) / copies**2
+                labels, lowest = clusters.labels[side], np.full(clusters.k[side], np.inf)
+                np.minimum.at(lowest, labels, lots)
+                places = 1.0 * (lots == lowest[labels])
+                clusters.split(side, self._choose(clusters, side, 1), places, steps, by_cell=True)
+            if self.rng.random() < 0.7:  # being small would count against the new clusters
+                with clusters.priced(thrift=0.25):
+                    self._sweep(clusters, 2)
+
+    def _anneal(self, clusters: Clusters, sides: list[int]) -> None:
+        """Make moves at random, and ever fewer bad ones."""
+        for heat in np.linspace(1 + self.rng.random(), 0.4, 6):
             for side in sides:
                 noise = heat * self.rng.logistic(size=self.problem.counts[side])
                 clusters.move(side, self.wanted[side] or 1, careful=True, noise=noise)
-            heat -= 0.14
-
-    def _peel(self, clusters: Clusters, sides: list[int]) -> None:
-        """Give single units clusters of their own, above all those with many copies."""
-        for side in sides:
-            for _ in range(1 + 12 // clusters.k[side]):
-                copies, labels = self.problem.sides[side].sizes[:, 0], clusters.labels[side]
-                lots = self.rng.exponential(size=len(copies)) / copies**2
-                lowest = np.full(clusters.k[side], np.inf)
-                np.minimum.at(lowest, labels, lots)
-                if len(chosen := self._choose(clusters, side, share=1)):
-                    clusters.split(side, chosen, 1.0 * (lots == lowest[labels]), 0, by_cell=False)
 
     def _squeeze(self, clusters: Clusters, sides: list[int]) -> None:
         """Let weak clusters join others, or lose their members to several."""
-        self._push(clusters, thrift=2.0)
-        self._sweep(clusters, 3)
+        self._push(clusters, thrift=1 + self.rng.random(), pooling=self.rng.random() < 0.5)
+
+    def _drain(self, clusters: Clusters, sides: list[int]) -> None:
+        """Pool fewer blocks for a while. Units shun the blocks in the pool, which keeps them in."""
+        with clusters.priced(threshold=clusters.prices.threshold / 2):
+            self._join(clusters)
+            self._sweep(clusters, 2)
+        clusters.reprice()
 
     def _regroup(self, clusters: Clusters, sides: list[int]) -> None:
         """Join the most alike clusters on one side, and split them anew."""
         clusters.join(sides[0], 1, share=0.4, forced=True)
         self._sweep(clusters, 1)
         self._split(clusters, sides[:1], share=1)
-
-    def _melt(self, clusters: Clusters, sides: list[int]) -> None:
-        """Join the most alike clusters, and shake hard."""
-        for side in sides:
-            clusters.join(side, 1, share=0.3, forced=True)
-        self._shake(clusters, sides, heat=2.0)
 
     def _settle(self, clusters: Clusters) -> None:
         """Join and move until neither gains much, and there are as many clusters as are wanted."""
@@ -148,14 +165,13 @@ class Search:
                 self._split(clusters, [side], share=1)
         before = math.inf
         while True:
+            while self._join(clusters):
+                self._sweep(clusters, 1)
+            moving = self._sweep(clusters, 3)
+            gain, before = before - clusters.bits, clusters.bits
+            if not moving or gain <= self._worthwhile(clusters) / 3 * abs(before):
+                return
             clusters.reprice()
-            bits = clusters.bits
-            joined = self._join(clusters)
-            if not joined and before - bits <= self._worthwhile(clusters) / 3 * abs(bits):
-                return
-            if not self._sweep(clusters, 1) and not joined:
-                return
-            before = bits
 
     def _join(self, clusters: Clusters) -> int:
         return sum(
@@ -167,21 +183,29 @@ class Search:
         """Move units up to `most` times over. Says whether many were still moving."""
         for _ in range(most):
             moved = sum(clusters.move(s, self.wanted[s] or 1, careful) for s in self.sides)
-            if moved <= sum(self.problem.counts) // 500:
+            if moved <= sum(self.problem.counts) // 200:
                 return False
         return True
 
-    def _split(self, clusters: Clusters, sides: list[int], share: float, steps: int = 4) -> None:
+    def _split(
+        self,
+        clusters: Clusters,
+        sides: list[int],
+        share: float,
+        steps: int = 4,
+        by_cell: bool = True,
+    ) -> None:
         """Split the first side by its cells, and the second by the first's new clusters."""
         for side in sides:
-            if len(chosen := self._choose(clusters, side, share)):
-                places = self.rng.standard_normal(self.problem.counts[side])
-                clusters.split(side, chosen, places, steps, by_cell=side == sides[0])
+            chosen = self._choose(clusters, side, share)
+            places = self.rng.standard_normal(self.problem.counts[side])
+            clusters.split(side, chosen, places, steps, by_cell)
+            by_cell, steps = False, 2  # there are few far clusters to tell apart
 
     def _choose(self, clusters: Clusters, side: int, share: float) -> Ints:
         """A random `share` of the clusters that can be split, as far as there is room."""
         divisible = np.flatnonzero(np.bincount(clusters.labels[side]) > 1)
-        room = max(MOST_CLUSTERS - clusters.k[side], 0)
+        room = max((MANY if self.few else MOST_CLUSTERS) - clusters.k[side], 0)
         return self.rng.permutation(divisible)[: min(math.ceil(share * len(divisible)), room)]
 
     def _work(self, clusters: Clusters) -> int:
@@ -191,10 +215,14 @@ class Search:
 
     def _worthwhile(self, clusters: Clusters) -> float:
         """The share of the bits that a step must save to earn another: more with many blocks."""
-        return 1e-4 * max(1, clusters.k[0] * clusters.k[-1] / 50_000)
+        return 2.5e-6 * math.sqrt(100 + clusters.k[0] * clusters.k[-1])
 
     def _fits(self, clusters: Clusters) -> bool:
         return all(wanted in (None, k) for wanted, k in zip(self.wanted, clusters.k, strict=True))
+
+
+def is_crowded(clusters: Clusters) -> bool:
+    return max(clusters.k) > 0.8 * MANY
 
 
 def _shown(clusters: Clusters) -> str:

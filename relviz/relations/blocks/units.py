@@ -50,6 +50,11 @@ class Problem:
     def links(self) -> int:
         return len(self.sides[0].neighbour)
 
+    @property
+    def is_sparse(self) -> bool:
+        """Whether one side's units have so few links that large clusters say little about them."""
+        return self.links < 16 * max(self.counts)
+
 
 def build_problem(relation: Relation, correct_degrees: bool) -> Problem:
     build = _homogeneous if relation.homogeneous else _heterogeneous
@@ -64,7 +69,7 @@ Built = tuple[tuple[Units, ...], tuple[Ints, ...]]
 
 def _heterogeneous(relation: Relation, correct_degrees: bool) -> Built:
     by_row = relation.matrix, relation.unknown
-    faces = by_row, (relation.matrix.T.tocsr(), relation.unknown.T.tocsr())
+    faces = by_row, relation.by_column
     unit_of = tuple(_identical(*face) for face in faces)
     weights = [np.bincount(units[units >= 0]).astype(float) for units in unit_of]
     members = [_one_member(units) for units in unit_of]
@@ -92,7 +97,7 @@ def _homogeneous(relation: Relation, correct_degrees: bool) -> Built:
     unit_of[placed] = np.arange(len(placed))
 
     sent = _masses(matrix, unknown, correct_degrees)[placed]
-    received = _masses(matrix.T.tocsr(), unknown.T.tocsr(), correct_degrees)[placed]
+    received = _masses(*relation.by_column, correct_degrees)[placed]
     ones, gaps = (_part(cells, placed, placed).astype(float) for cells in counted_cells(relation))
     gaps = sparse.csr_array(gaps * sent[:, None] * received)
     incoming = [] if relation.symmetric else [ones.T.tocsr(), gaps.T.tocsr()]

@@ -30,6 +30,10 @@ def item_labels(clusters):
     return labels[0], labels[-1]
 
 
+def unknown_costs(clusters):
+    return np.full(len(clusters._facing(0)[0]), np.nan)
+
+
 @every_kind
 def test_bits_stay_right_through_moves_joins_and_splits(kind, unknown):
     for seed in range(4):
@@ -62,7 +66,9 @@ def test_a_join_is_priced_at_what_it_changes(kind, unknown):
     k, n = clusters.k[0], relation.shape[0]
     nearest = np.roll(np.arange(k), 1)[:, None]
     partners, changes = np.empty(k, np.int64), np.empty(k)
-    exact.best_partners(0, k, nearest, partners, changes, *clusters._facing(0))
+    exact.best_partners(
+        0, k, nearest, partners, changes, unknown_costs(clusters), *clusters._facing(0)
+    )
     rows, columns = item_labels(clusters)
     for a, b in enumerate(partners):
         joined = np.where(rows == a, b, rows)
@@ -80,8 +86,8 @@ def test_a_checked_move_is_made_exactly_when_it_shortens_the_code(kind, unknown)
         tried, clusters = start.copy(), start.copy()
         rivals = np.full((n, 2), -1)
         rivals[u, 0] = tried.labels[0][u] = (start.labels[0][u] + 1) % k
-        own = units, clusters.labels[0], clusters.labels[-1]
-        moved = exact.move_units(
+        own = units, clusters.labels[0], clusters.labels[-1], unknown_costs(clusters)
+        moved, _ = exact.move_units(
             rivals, np.zeros(n, bool), np.zeros(n), k, 1, *own, *clusters._facing(0)
         )
         change = plain_bits(relation, *item_labels(tried), False) - before
@@ -101,25 +107,68 @@ def test_the_vector_logarithm_prices_blocks_of_any_size(correct_degrees):
     np.testing.assert_allclose(nats / log(2), plain, atol=1e-3)
 
 
-@pytest.mark.parametrize("ones", [400, 5000])  # rows shorter and longer than their profiles
-def test_the_rival_is_the_likeliest_other_cluster(ones):
-    relation = planted_blocks((200, 100), (4, 3), ones=ones, contrast=3).relation
+@every_kind
+def test_costs_that_are_kept_between_moves_change_nothing(kind, unknown):
+    _, together = random_clusters(kind, unknown, 3)
+    alone, n, k = together.copy(), together.problem.counts[0], together.k[0]
+    rivals = (together.labels[0][:, None] + np.array([1, 2])) % k
+
+    def move(clusters, rivals):
+        own = clusters.problem.sides[0], clusters.labels[0], clusters.labels[-1]
+        left = len(set(clusters.labels[0]))
+        given = rivals, np.zeros(n, bool), np.zeros(n), left, 1, *own, unknown_costs(clusters)
+        return exact.move_units(*given, *clusters._facing(0))[0]
+
+    assert move(together, rivals) > 2
+    for u in range(n):
+        move(alone, np.where(np.arange(n)[:, None] == u, rivals, -1))
+    assert (together.labels[0] == alone.labels[0]).all()
+
+
+# One tile of clusters or several, and rows that are shorter or longer than their profiles.
+@pytest.mark.parametrize(
+    ("width", "ones", "k"), [(100, 600, 7), (100, 5000, 40), (100, 5000, 70), (2000, 150_000, 7)]
+)
+def test_the_rivals_are_the_likeliest_other_clusters(width, ones, k):
+    relation = planted_blocks((200, width), (4, 3), ones=ones, contrast=2).relation
     problem = build_problem(relation, False)
-    rng = np.random.default_rng(0)
-    clusters = Clusters(problem, [rng.integers(7, size=n) for n in problem.counts])
-    n = problem.counts[0]
-    odds, _ = exact.log_odds(7, 7, 1, *clusters._facing(0))
-    rivals, sure = np.empty((n, 1), np.int64), np.empty(n, bool)
-    proposals.find_rivals(
-        0, n, problem.sides[0], *clusters.labels, 7, odds, np.zeros(7), np.zeros(n), rivals, sure
-    )
+    (n, m), rng = problem.counts, np.random.default_rng(0)
+    clusters = Clusters(problem, [rng.permutation(n) % k, rng.permutation(m) % 7])
+    odds, _ = exact.log_odds(k, 7, 1, *clusters._facing(0))
+    rivals, sure, doubt = np.empty((n, 2), np.int64), np.empty(n, bool), 1.0
+    given = problem.sides[0], *clusters.labels, 7, odds, np.full(k, doubt), np.zeros(n)
+    proposals.find_rivals(0, n, *given, rivals, sure)
 
     rows, columns = item_labels(clusters)
     filled, cells = clusters.blocks()
     p, x = ((filled + 0.5) / (cells + 1))[:, columns], relation.matrix.toarray()
-    best = (x @ np.log(p).T + ~x @ np.log1p(-p).T + np.log(np.bincount(rows))).argmax(axis=1)
-    assert (best != rows).any()
-    assert (rivals[problem.unit_of[0], 0] == np.where(best == rows, -1, best)).all()
+    scores = x @ np.log(p).T + ~x @ np.log1p(-p).T + np.log(np.bincount(rows))
+    for row, unit in enumerate(problem.unit_of[0]):
+        margin = doubt * problem.sides[0].sizes[unit, 0]
+        leads = scores[row] - scores[row, rows[row]]
+        close = sorted(lead for r, lead in enumerate(leads) if r != rows[row] and lead > -margin)
+        assert leads[rivals[unit][rivals[unit] >= 0]] == pytest.approx(close[:-3:-1], abs=1e-3)
+        assert sure[unit] == (leads.max() > margin)
+    assert (rivals >= 0).any()
+
+
+@pytest.mark.parametrize("correct_degrees", [False, True])
+def test_roots_even_out_the_chance_in_densities(correct_degrees):
+    _, clusters = random_clusters("heterogeneous", 0.15, 0, correct_degrees)
+    (k, l), (ones, cells) = clusters.k, clusters.blocks()
+    roots, _ = proposals.density_roots(k, l, *clusters._facing(0))
+    plain = np.sqrt(ones / cells) if correct_degrees else np.arcsin(np.sqrt(ones / cells))
+    widths = np.bincount(clusters.labels[1], clusters.problem.sides[1].sizes[:, 2])
+    np.testing.assert_allclose(roots.T, plain * np.sqrt(widths), rtol=0.15)
+
+
+def test_chosen_clusters_are_cut_at_their_gaps():
+    labels = np.array([0, 1, 2, 0, 1, 2, 0, 1, 2, 0], np.uint32)
+    places = np.array([0.0, 5, 3, 9, 0, 3, 1, 1, 3, 10])
+    members, bounds = proposals.list_members(labels, np.array([True, False, True]))
+    assert (members.tolist(), bounds.tolist()) == ([0, 3, 6, 9, 2, 5, 8], [0, 4, 7])
+    proposals.cut_in_two(bounds, members, places, 3, labels)
+    assert labels.tolist() == [0, 1, 4, 3, 1, 2, 0, 1, 2, 3]
 
 
 def test_the_nearest_clusters_follow_wards_rule():

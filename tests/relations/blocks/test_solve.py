@@ -81,6 +81,27 @@ def test_more_clean_blocks_than_the_table_holds(symmetric):
 
 
 @pytest.mark.parametrize("correct_degrees", [False, True])
+@pytest.mark.parametrize("kind", [{}, {"homogeneous": True}, {"symmetric": True}])
+def test_more_noisy_blocks_than_the_table_holds(kind, correct_degrees):
+    planted = diagonal_blocks(2100, (10, 10), density=0.85, noise=2e-5, **kind)
+    result = relviz.decompose(planted.relation, correct_degrees=correct_degrees)
+    assert recovery(result, planted) > 0.999
+
+
+def test_more_patterns_than_the_first_search_holds():
+    rng = np.random.default_rng(0)
+    patterns, rows = rng.random((300, 200)) < 0.5, np.arange(3000) % 300
+    result = relviz.decompose(patterns[rows] ^ (rng.random((3000, 200)) < 0.02))
+    assert adjusted_rand_score(result.row_clusters, rows) > 0.99
+
+
+@pytest.mark.parametrize("ones_a_row", [0.5, 1, 2, 4])
+def test_specks_of_noise_are_not_small_blocks(ones_a_row):
+    noise = sparse.random_array((3000, 3000), density=ones_a_row / 3000, rng=0) > 0
+    assert relviz.decompose(noise, homogeneous=False).k == (1, 1)
+
+
+@pytest.mark.parametrize("correct_degrees", [False, True])
 def test_unknown_cells_make_no_clusters(correct_degrees):
     planted = diagonal_blocks(3, (60, 50), density=0.6, noise=0.05)
     hidden = np.random.default_rng(0).random((180, 150)) < np.resize([0, 0.6], 180)[:, None]
