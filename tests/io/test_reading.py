@@ -8,6 +8,7 @@ import numpy as np
 import openpyxl
 import pandas as pd
 import pytest
+import xlsxwriter
 from scipy import io, sparse
 
 import relviz
@@ -296,6 +297,49 @@ def test_an_error_in_a_workbook_is_not_taken_for_a_blank(tmp_path):
     book.active["D3"] = "#DIV/0!"
     book.save(path)
     with pytest.raises(InputError, match="#DIV/0!"):
+        relviz.read(path)
+
+
+@pytest.mark.parametrize("engine", ["openpyxl", "xlsxwriter"])
+def test_formulas_that_were_never_calculated_are_not_taken_for_answers(engine, tmp_path):
+    table = pd.DataFrame({"p": [1, 0], "q": [0, 1]}, ["a", "b"])
+    with pd.ExcelWriter(path := tmp_path / "a.xlsx", engine) as book:
+        table.to_excel(book, sheet_name="typed")
+        table.assign(q=[0, "=B2"]).to_excel(book, sheet_name="R&D")
+    assert ones(relviz.read(path)) == {("a", "p"), ("b", "q")}
+    with pytest.raises(InputError, match=r"'R&D'.* C3, were saved without their values"):
+        relviz.read(path, sheet="R&D")
+
+
+def test_formulas_give_their_saved_values(tmp_path):
+    with xlsxwriter.Workbook(path := tmp_path / "a.xlsx") as book:
+        sheet = book.add_worksheet()
+        for at, row in enumerate([["name", "p", "q"], ["a", 1], ["b", 0]]):
+            sheet.write_row(at, 0, row)
+        sheet.write_formula("C2", "=B3", value=0)
+        sheet.write_formula("C3", "=B2", value=1)
+    assert ones(relviz.read(path)) == {("a", "p"), ("b", "q")}
+
+
+def test_a_damaged_workbook_is_not_misread(tmp_path):
+    pd.DataFrame({"p": [1, 0], "q": [0, 1]}, ["a", "b"]).to_excel(tmp_path / "a.xlsx")
+    with (
+        zipfile.ZipFile(tmp_path / "a.xlsx") as packed,
+        zipfile.ZipFile(path := tmp_path / "b.xlsx", "w") as stored,
+    ):
+        for name in packed.namelist():
+            stored.writestr(name, packed.read(name))
+    path.write_bytes(path.read_bytes().replace(b'"C3"><v>1<', b'"C3"><v>0<'))
+    with pytest.raises(InputError, match="CRC"):
+        relviz.read(path)
+
+
+def test_a_number_too_large_for_its_time_format_is_bad_input(tmp_path):
+    book = openpyxl.Workbook()
+    book.active.append([1e10, 1])
+    book.active["A1"].number_format = "[h]:mm"
+    book.save(path := tmp_path / "a.xlsx")
+    with pytest.raises(InputError, match="days"):
         relviz.read(path)
 
 

@@ -2,47 +2,59 @@
 
 import datetime
 import io
-import zipfile
+import re
+from pathlib import PurePosixPath
 from typing import Any
+from xml.etree import ElementTree
+from zipfile import ZipFile
 
-from python_calamine import (
-    CalamineError,
-    CellError,
-    SheetMetadata,
-    SheetTypeEnum,
-    SheetVisibleEnum,
-    load_workbook,
-)
+from python_calamine import CellError, SheetMetadata, SheetTypeEnum, SheetVisibleEnum, load_workbook
 
 from relviz.core.errors import InputError, LimitError, one_of
 from relviz.io.readers.files import File, check_size
 from relviz.io.readers.grid import Grid
 
+# The address, the other attributes and the saved value of a cell with a formula.
+_FORMULA = re.compile(rb'<c r="(\w+)"([^>]*)>\s*<f\b[^>]*>(?:[^<]*</f>)?\s*(?:<v>([^<]*))?')
+_NEVER_CALCULATED = re.compile(rb'fullCalcOnLoad="(1|true)"')
+
 
 def read_excel(file: File, sheet: str | int | None) -> Grid:
     """The named sheet, or else the first visible one that has more than a column of notes."""
     try:
-        with zipfile.ZipFile(io.BytesIO(file.data)) as archive:
+        with ZipFile(io.BytesIO(file.data)) as archive:
             check_size(sum(member.file_size for member in archive.infolist()))
-        book = load_workbook(io.BytesIO(file.data))
-        pages = [page for page in book.sheets_metadata if page.typ == SheetTypeEnum.WorkSheet]
-        for title in _candidates(pages, sheet):
-            grid = _cells(book.get_sheet_by_name(title, load_merged_cells=False))
-            if grid.filled.max(initial=0) > 1:
-                break
-    except (zipfile.BadZipFile, NotImplementedError, CalamineError) as error:
+            # Reading every part tests its checksum. calamine would take damage for data.
+            with_formulas = [part for part in archive.namelist() if b"</f>" in archive.read(part)]
+            grid, title = _chosen_sheet(file, sheet)
+            if with_formulas:
+                _require_values(archive, with_formulas, title)
+    except InputError:
+        raise
+    except Exception as error:  # both libraries pass on whatever their parsers raise
         if str(error).startswith("Cell limit"):
             raise LimitError(
                 f"The sheet spans too many cells ({error}). Delete any stray cell far from the "
                 "table, or save the ones as pairs."
             ) from None
         raise InputError(
-            f"The file is not a workbook that can be read ({error}). Save it again as .xlsx."
+            f"The file is not a workbook that can be read ({error}). Save it again as .xlsx, "
+            "without a password."
         ) from None
+    return grid
+
+
+def _chosen_sheet(file: File, sheet: str | int | None) -> tuple[Grid, str]:
+    book = load_workbook(io.BytesIO(file.data))
+    pages = [page for page in book.sheets_metadata if page.typ == SheetTypeEnum.WorkSheet]
+    for title in _candidates(pages, sheet):
+        grid = _cells(book.get_sheet_by_name(title, load_merged_cells=False))
+        if grid.filled.max(initial=0) > 1:
+            break
     if sheet is None and len(pages) > 1:
         others = ", ".join(repr(page.name) for page in pages if page.name != title)
-        return grid.noting(f"Read the sheet {title!r}; sheet= picks another: {others}.")
-    return grid
+        grid = grid.noting(f"Read the sheet {title!r}; sheet= picks another: {others}.")
+    return grid, title
 
 
 def _candidates(pages: list[SheetMetadata], sheet: str | int | None) -> list[str]:
@@ -74,3 +86,33 @@ def _text(value: Any) -> str:
     if isinstance(value, datetime.datetime) and value.time() == datetime.time():
         return value.date().isoformat()
     return value.value if isinstance(value, CellError) else str(value)
+
+
+def _require_values(archive: ZipFile, parts: list[str], title: str) -> None:
+    """Scripts save a formula with no value or with a 0, and either would pass for an answer."""
+    book = archive.read("xl/workbook.xml")
+    name = _file_of_sheet(book, archive.read("xl/_rels/workbook.xml.rels"), title)
+    placeholders = (None, b"", b"0") if _NEVER_CALCULATED.search(book) else (None, b"")
+    for part in parts:
+        if PurePosixPath(part).name != name:
+            continue
+        first = None
+        for cell in _FORMULA.finditer(archive.read(part)):
+            if cell[3] not in placeholders or b't="str"' in cell[2]:
+                return
+            first = first or cell[1].decode()
+        if first:
+            raise InputError(
+                f"The formulas of the sheet {title!r}, such as the one in {first}, were saved "
+                "without their values. Open the workbook in a spreadsheet program, recalculate "
+                "it, and save it."
+            )
+
+
+def _file_of_sheet(book: bytes, links: bytes, title: str) -> str | None:
+    targets = {link.get("Id"): link.get("Target", "") for link in ElementTree.fromstring(links)}
+    for sheet in ElementTree.fromstring(book).iterfind("{*}sheets/{*}sheet"):
+        if sheet.get("name") == title:
+            link = next(value for key, value in sheet.items() if key.endswith("}id"))
+            return PurePosixPath(targets[link]).name
+    return None
