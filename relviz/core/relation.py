@@ -234,6 +234,8 @@ class Relation:
         if rules.threshold is not None:
             again = from_sparse(self.matrix if self.values is None else self.values, rules)
             draft.matrix, draft.notes = again.matrix, again.notes
+            # An unknown cell may have its mirror image's count, which can now be a yes.
+            draft.unknown = canonical(self.unknown > again.matrix)
         if rules.missing == "no":
             draft.unknown = sparse.csr_array(self.shape, dtype=bool)
         return draft

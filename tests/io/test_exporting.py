@@ -86,6 +86,31 @@ def test_a_workbook_has_counts_borders_and_frozen_names(small, tmp_path):
     assert not sheet["D2"].border.top.style and sheet["D2"].border.left.style == "medium"
 
 
+def test_the_cells_of_a_workbook_agree_with_the_layout_that_xlsxwriter_made(small, tmp_path):
+    small.export(path := tmp_path / "x.xlsx")
+    book = openpyxl.load_workbook(path)
+    sheet = book["Matrix"]
+    assert sheet["B1"].font.b and sheet["B1"].alignment.textRotation == 90
+    assert sheet["A2"].font.b and not sheet["A2"].alignment.textRotation and not sheet["B2"].font.b
+    assert sheet.row_dimensions[4].border.top.style == "medium"
+    assert sheet.column_dimensions["D"].border.left.style == "medium"
+    (shading,) = sheet.conditional_formatting
+    assert shading.sqref == "B2:D4"
+    assert [rule.dxf.fill.bgColor.rgb for rule in shading.rules][:2] == ["FFBDBDBD", "FF1B3A5C"]
+    declared = openpyxl.load_workbook(path, read_only=True)
+    assert [page.calculate_dimension() for page in declared] == [page.dimensions for page in book]
+
+
+def test_an_unknown_cell_whose_mirror_image_has_a_count(tmp_path):
+    (tmp_path / "in.csv").write_text(",a,b,c\na,5,1,7\nb,?,9,0\nc,7,0,4\n")
+    relation, order = relviz.read(tmp_path / "in.csv", threshold=3, symmetric=True), np.arange(3)
+    Decomposition(relation, (order, order), order=(order, order)).export(tmp_path / "x.xlsx")
+    _, *lines = openpyxl.load_workbook(tmp_path / "x.xlsx")["Matrix"].values
+    assert lines == [("a", 5, "?", 7), ("b", "?", 9, 0), ("c", 7, 0, 4)]
+    lower = Relation(relation, threshold=1)
+    assert lower.matrix[0, 1] and not lower.unknown.nnz
+
+
 def test_no_name_becomes_a_formula_in_a_workbook(tmp_path):
     names = [
         *HOSTILE[:5],

@@ -63,9 +63,11 @@ def _check(shape: tuple[int, int], values: int) -> None:
 def _add_matrix(book: Book, result: Decomposition) -> None:
     relation, rows, columns = result.relation, result.row_order, result.column_order
     counts = relation.matrix if relation.values is None else relation.values
-    found, values = pd.factorize(counts.data)
-    codes = sparse.csr_array((found + 3, counts.indices, counts.indptr), counts.shape)
-    codes = (codes + 2 * relation.unknown)[rows][:, columns]
+    found, distinct = pd.factorize(counts.data)
+    # Where two codes meet, the higher wins: an unknown cell may have its mirror image's count.
+    values = [None, 0, *distinct.astype(float).tolist(), "?"]
+    codes = sparse.csr_array((found + 2, counts.indices, counts.indptr), counts.shape)
+    codes = codes.maximum((len(values) - 1) * relation.unknown)[rows][:, columns]
     if len(rows) * len(columns) <= FULL_CELLS:
         codes = sparse.csr_array(np.maximum(codes.toarray(), 1))
     sheet = _add_grid(
@@ -74,7 +76,7 @@ def _add_matrix(book: Book, result: Decomposition) -> None:
         (texts(relation.rows[rows]), texts(relation.columns[columns])),
         (result.row_clusters.to_numpy()[rows], result.column_clusters.to_numpy()[columns]),
         codes,
-        [None, 0, "?", *values.astype(float).tolist()],
+        values,
         width=2.5 if relation.values is None else 4.8,
     )
     # Under a threshold, not every count is a yes.
@@ -113,14 +115,15 @@ def _add_grid(
     rows, columns = names
     tops, lefts = map(_borders, clusters)
     # A border is set on its whole row or column, so a blank cell is written only where two cross.
-    codes = 2 * codes
+    codes = 2 * codes  # adding 1 then stores a cell, and halving gives its code back
     if tops.sum() * lefts.sum() <= FULL_CELLS:
         codes = codes + sparse.csr_array(tops[:, None]) @ sparse.csr_array(lefts[None])
     codes.sort_indices()
-    borders = np.repeat(tops, np.diff(codes.indptr)) + 2 * lefts[codes.indices]
-    codes.data, kinds = pd.factorize(codes.data // 2 * 4 + borders)
-
+    # A kind of cell is one of the values in one of the four styles.
     styles = [0, book.style(_TOP), book.style(_LEFT), book.style(_TOP | _LEFT)]
+    style_of = np.repeat(tops, np.diff(codes.indptr)) + 2 * lefts[codes.indices]
+    codes.data, kinds = pd.factorize(codes.data // 2 * 4 + style_of)
+
     bold, turned = (book.style(_BOLD), book.style(_BOLD | _TOP)), book.style(_TURNED)
     contents = [book.content(values[kind // 4], styles[kind % 4]) for kind in kinds.tolist()]
     contents += [book.content(name, turned) for name in columns]

@@ -53,6 +53,7 @@ class Book:
         self._date = self.style({"num_format": "yyyy-mm-dd"})
 
     def style(self, properties: Mapping[str, Any]) -> int:
+        """The number by which cells name a format. XlsxWriter has no public way to ask for it."""
         return int(self.layout.add_format(properties)._get_xf_index())
 
     def add_sheet(self, title: str, cells: Cells) -> Any:
@@ -81,7 +82,7 @@ class Book:
             ZipFile(self._empty) as empty,
             ZipFile(path, "w", ZIP_DEFLATED, compresslevel=1) as full,
         ):
-            for name in empty.namelist():
+            for name in dict.fromkeys([*empty.namelist(), *self._sheets]):  # a lost sheet raises
                 with full.open(name, "w") as file:
                     part, cells = empty.read(name), self._sheets.get(name)
                     file.writelines(_filled(part, cells) if cells else [part])
