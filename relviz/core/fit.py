@@ -1,7 +1,7 @@
 """How well each row fits its cluster, and how well it would fit the others."""
 
 from collections.abc import Iterator
-from functools import cached_property
+from functools import cached_property, reduce
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -110,7 +110,9 @@ class Fit:
         return np.asarray(np.maximum(best - self.weighing.own, 0) / np.log(2))
 
     def log_likelihoods(self, items: Ints, clusters: Ints) -> Floats:
-        return np.asarray(sum(likelihood(items, clusters) for likelihood in self._likelihoods))
+        tables = [likelihood(items, clusters) for likelihood in self._likelihoods]
+        # There is none where the whole other side is unplaced.
+        return reduce(np.add, tables) if tables else np.zeros((len(items), len(clusters)))
 
     @cached_property
     def weighing(self) -> Weighing:

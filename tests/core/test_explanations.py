@@ -78,6 +78,12 @@ def test_tiny_clusters_list_the_columns_whose_shares_differ_by_over_a_half():
         assert gap[line.has].is_monotonic_decreasing and gap[line.lacks].is_monotonic_increasing
 
 
+def test_rows_are_weighed_by_cluster_size_alone_where_no_column_is_placed():
+    result = Decomposition(Relation(np.eye(4)), (np.array([0, 0, 0, 1]), np.full(4, -1)))
+    assert result.row_confidence.tolist() == pytest.approx([0.75, 0.75, 0.75, 0.25])
+    assert not result.surprises(kind="rows")["bits"].any()
+
+
 def test_marks_are_found_where_no_column_is_typical():
     truth = diagonal_blocks(4, (300, 40), density=0.1, noise=0.003)
     for _, cluster in planted(truth).describe().iterrows():
