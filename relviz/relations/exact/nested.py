@@ -61,9 +61,9 @@ def nodf(data: Any, of: str = "both") -> float:
     they are equally full or one is empty. This is the mean over pairs of rows, columns or both.
     """
     relation = fully_known(data)
-    sides = [relation.matrix] * (_OF.check(of) != "columns") + [relation.by_column[0]] * (
-        of != "rows"
-    )
+    sides = [] if _OF.check(of) == "columns" else [relation.matrix]
+    if of != "rows":
+        sides.append(relation.by_column[0])
     pairs = sum(side.shape[0] * (side.shape[0] - 1) // 2 for side in sides)
     return 100 * sum(_overlap(*side.nonzero()) for side in sides) / max(pairs, 1)
 
