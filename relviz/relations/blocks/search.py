@@ -83,8 +83,8 @@ class Search:
         self._settle(best)
         if self.few and is_crowded(best):
             return best
-        kicks = [self._divide, self._squeeze, self._peel, self._anneal, self._peel]
-        kicks += [self._halve, self._peel, self._drain, self._peel, self._regroup]
+        kicks = [self._divide, self._halve, self._squeeze, self._peel, self._anneal]
+        kicks += [self._peel, self._halve, self._peel, self._drain, self._regroup]
         cheapness = min(600_000 / self._work(best), 20)
         patience = min(sum(self.problem.counts), 10 + cheapness**2 / 13)
         current, turn, failures, returns, gains = best, 0, 0, 0, 0
@@ -117,8 +117,11 @@ class Search:
         self._split(clusters, sides, share=1, steps=steps)
 
     def _halve(self, clusters: Clusters, sides: list[int]) -> None:
-        """Split half of one side's clusters, by their members' shares of the far ones."""
-        self._split(clusters, sides[:1], share=0.5, by_cell=False)
+        """Split clusters by their members' shares of the far ones, which noise cannot hold up."""
+        for side in sides:
+            self._split(clusters, [side], share=1, by_cell=False)
+            self._sweep(clusters, 1)
+            self._join(clusters)
 
     def _peel(self, clusters: Clusters, sides: list[int]) -> None:
         """Take a unit out of each cluster, alone or with its like. Those with copies go first."""
@@ -142,8 +145,11 @@ class Search:
                 clusters.move(side, self.wanted[side] or 1, careful=True, noise=noise)
 
     def _squeeze(self, clusters: Clusters, sides: list[int]) -> None:
-        """Let weak clusters join others, or lose their members to several."""
-        self._push(clusters, thrift=1 + self.rng.random(), pooling=self.rng.random() < 0.5)
+        """Push ever harder, and with no pool to hide in, until some weak clusters are gone."""
+        before = sum(clusters.k)
+        for thrift in np.arange(1 + self.rng.random() / 4, 2.2, 0.25):
+            if sum(clusters.k) > 0.93 * before:
+                self._push(clusters, float(thrift), pooling=False)
 
     def _drain(self, clusters: Clusters, sides: list[int]) -> None:
         """Pool fewer blocks for a while. Units shun the blocks in the pool, which keeps them in."""
