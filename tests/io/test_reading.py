@@ -379,3 +379,15 @@ def test_a_few_very_long_lines_are_read_like_any_others(tmp_path):
     frame = pd.DataFrame(cells, ["a", 'b, "c"', "d\ne"]).add_prefix("item ")
     frame.to_csv(tmp_path / "a.csv")
     pd.testing.assert_frame_equal(relviz.read(tmp_path / "a.csv").to_frame(), frame.astype("int8"))
+
+
+def test_line_breaks_in_quoted_names_do_not_sway_the_separator(read):
+    relation = read(',"a;\nb;",c\n"x;y\nz;",1,0\nq,0,1\n')
+    assert (list(relation.rows), list(relation.columns)) == (["x;y\nz;", "q"], ["a;\nb;", "c"])
+
+
+@pytest.mark.parametrize("gap", ["", "\n\n"])
+def test_a_note_off_to_the_side_is_left_out(read, gap):
+    relation = read(f"n,a,b\nx,1,0\ny,0,1\nz,1,1\n{gap},,,,,check\n")
+    assert relation.shape == (3, 2)
+    assert "'check'" in relation.summary()

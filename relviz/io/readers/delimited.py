@@ -16,6 +16,10 @@ from relviz.io.readers.grid import BLANK, Grid, encode
 _SEPARATORS = "\t;,|"  # in order of preference: a comma is the likeliest to be part of a name
 _SAMPLE_LINES = 100
 _QUOTED = re.compile(r'"[^"]*"')
+# A whole cell in quotes that holds a line break.
+_BROKEN_CELL = re.compile(
+    r'"(?<![^\t;,|\r\n]")(?![\t;,|\r\n])[^"\r\n]*[\r\n][^"]*"(?![^\t;,|\r\n])'
+)
 
 
 def read_delimited(file: File, encoding: str | None, separator: str | None) -> Grid:
@@ -46,7 +50,8 @@ def read_delimited(file: File, encoding: str | None, separator: str | None) -> G
 
 def _sample(text: str) -> list[str]:
     """The first lines that hold data."""
-    head = re.split(r"\r\n?|\n", text[: 1 << 20], maxsplit=_SAMPLE_LINES)[:_SAMPLE_LINES]
+    unbroken = _BROKEN_CELL.sub('"_"', text[: 1 << 20])
+    head = re.split(r"\r\n?|\n", unbroken, maxsplit=_SAMPLE_LINES)[:_SAMPLE_LINES]
     lines = [line for line in head if line.strip()] or [" "]
     return [line for line in lines if not re.match(r"[#%]+\s|[#%]{2}|//", line)] or lines
 

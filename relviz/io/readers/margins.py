@@ -186,7 +186,8 @@ def _footnote_lines(grid: Grid) -> int:
             grid.lengths[at] < grid.lengths[:at].min() or grid.reach[at] < grid.reach[:at].min()
         )
         remark = ":" in cells[0] or (_is_prose(grid, at) and np.ptp(grid.lengths[1:at]) == 0)
-        if (apart and (unlike or _is_prose(grid, at))) or (unlike and remark):
+        aside = len(cells) == 1 and grid.reach[at] > grid.reach[:at].max()
+        if (apart and (unlike or _is_prose(grid, at))) or (unlike and remark) or aside:
             count = len(grid) - at
     return count
 
