@@ -46,6 +46,7 @@ SHAPES = {
     "wide": lambda: planted_blocks((60, 300_000), (6, 8), ones=1e6).relation,
     "dense": lambda: planted_blocks((1500, 1500), ones=1e6, contrast=3).relation,
     "3000-blocks": lambda: diagonal_blocks(3000, (10, 10), density=1).relation,
+    "noisy-blocks": lambda: diagonal_blocks(20_000, (8, 8), density=0.8, noise=1e-5).relation,
     "duplicates": duplicates,
     "network": lambda: (
         diagonal_blocks(20, (1000, 1000), density=0.04, noise=0.0005, homogeneous=True).relation

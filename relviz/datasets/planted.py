@@ -44,7 +44,9 @@ def planted_blocks(
     most = heights @ rates @ widths / rates.max()
     if not 0 <= ones <= most:
         raise InputError(f"At this shape and contrast, ones takes 0 to {most:,.0f}, not {ones:,}.")
-    return _draw(heights, widths, rates / rates.max() * ones / most, rng)
+    blocks = np.indices(k).reshape(2, -1)
+    cells = _draw(heights, widths, blocks, rates.ravel() / rates.max() * ones / most, rng)
+    return _shuffled(heights, widths, cells, rng)
 
 
 def diagonal_blocks(
@@ -65,10 +67,12 @@ def diagonal_blocks(
         raise InputError("count and size take numbers from 1 up; density and noise take 0 to 1.")
     if (homogeneous or symmetric) and size[0] != size[1]:
         raise InputError(f"A homogeneous relation needs square blocks, not size={size}.")
-    densities = np.where(np.eye(count, dtype=bool), density, noise)
     heights, widths = np.full(count, size[0]), np.full(count, size[1])
     rng = np.random.default_rng(random_state)
-    return _draw(heights, widths, densities, rng, homogeneous or symmetric, symmetric)
+    inside = _draw(heights, widths, np.tile(np.arange(count), (2, 1)), density, rng)
+    specks = _draw(heights[:1] * count, widths[:1] * count, np.zeros((2, 1), int), noise, rng)
+    cells = np.hstack((inside, specks[:, specks[0] // size[0] != specks[1] // size[1]]))
+    return _shuffled(heights, widths, cells, rng, homogeneous or symmetric, symmetric)
 
 
 def _distinct_patterns(k: tuple[int, int], rng: np.random.Generator) -> Flags:
@@ -80,21 +84,27 @@ def _distinct_patterns(k: tuple[int, int], rng: np.random.Generator) -> Flags:
 
 
 def _draw(
+    heights: Ints, widths: Ints, blocks: Ints, densities: Floats | float, rng: np.random.Generator
+) -> Ints:
+    """The rows and columns of the ones in `blocks`, drawn without visiting the other cells."""
+    tops, lefts = np.cumsum(heights) - heights, np.cumsum(widths) - widths
+    counts = rng.binomial(heights[blocks[0]] * widths[blocks[1]], densities)
+    found = [np.empty((2, 0), int)]
+    for r, c, ones in np.vstack((blocks, counts)).T[counts > 0]:
+        cells = rng.choice(heights[r] * widths[c], ones, replace=False, shuffle=False)
+        found.append(np.stack((tops[r] + cells // widths[c], lefts[c] + cells % widths[c])))
+    return np.hstack(found)
+
+
+def _shuffled(
     heights: Ints,
     widths: Ints,
-    densities: Floats,
+    cells: Ints,
     rng: np.random.Generator,
     homogeneous: bool = False,
     symmetric: bool = False,
 ) -> Planted:
-    """Draw each block's ones without visiting its other cells, then shuffle."""
-    tops, lefts = np.cumsum(heights) - heights, np.cumsum(widths) - widths
-    counts = rng.binomial(np.outer(heights, widths), densities)
-    found = [np.empty((2, 0), int)]
-    for r, c in np.argwhere(counts):
-        cells = rng.choice(heights[r] * widths[c], counts[r, c], replace=False, shuffle=False)
-        found.append(np.stack((tops[r] + cells // widths[c], lefts[c] + cells % widths[c])))
-    i, j = np.hstack(found)
+    i, j = cells
     if symmetric:
         i, j = np.append(i[i < j], j[i < j]), np.append(j[i < j], i[i < j])
     elif homogeneous:
