@@ -45,12 +45,20 @@ def solve(
     if k is None:
         return _chosen(relation, search)
     best = search()
-    if correct_degrees and best.bits > (one := Clusters.one(problem)).bits:
-        # The shortest code would be one block, and single rows to make up the number.
-        whole = _result(relation, one, wanted)
-        cut = replace(whole, settings={"correct_degrees": True}).cut(k)
-        return Decomposition(relation, cut.labels, notes=(advice.UNSUPPORTED,))
+    if correct_degrees and _may_be_padded(best, wanted):
+        supported = Search(problem, _wanted(problem, None), (random_state, 0)).run(best.labels)
+        if any(found < (asked or 0) for found, asked in zip(supported.k, wanted, strict=True)):
+            coarse = _result(relation, supported, wanted)
+            cut = replace(coarse, settings={"correct_degrees": True}).cut(k)
+            return Decomposition(relation, cut.labels, notes=(advice.UNSUPPORTED,))
     return _result(relation, best, wanted)
+
+
+def _may_be_padded(clusters: Clusters, wanted: Wanted) -> bool:
+    """Past the clusters that are supported, the shortest code makes up `k` with single rows."""
+    sides = zip(clusters.labels, wanted, strict=True)
+    has_singles = any(asked and np.bincount(labels).min() == 1 for labels, asked in sides)
+    return has_singles or clusters.bits > Clusters.one(clusters.problem).bits
 
 
 def _chosen(relation: Relation, search: Callable[..., Clusters]) -> Decomposition:

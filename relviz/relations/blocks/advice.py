@@ -8,7 +8,7 @@ from relviz.core.relation import Relation
 from relviz.relations.blocks.clusters import Clusters
 from relviz.relations.blocks.search import MOST_CLUSTERS
 
-UNSUPPORTED = "These are the leading patterns, but they may be chance: one block is shorter."
+UNSUPPORTED = "These are the leading patterns, but some may be chance: fewer clusters are shorter."
 
 
 def notes(relation: Relation, clusters: Clusters, chosen: bool) -> tuple[str, ...]:

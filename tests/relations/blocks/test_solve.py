@@ -220,3 +220,10 @@ def test_a_real_split_is_not_hidden_by_splits_of_noise(seed):
     """In these tables the first start joins two clusters, and only a kick can part them."""
     planted = planted_blocks(**PLANTED["diagonal"], diagonal=True, random_state=seed)
     assert relviz.decompose(planted.relation).k == (12, 12)
+
+
+def test_more_patterns_than_the_data_support_are_not_single_rows():
+    result = relviz.decompose(relviz.datasets.load("zoo"), k=7, correct_degrees=True)
+    assert result.k[0] == 7
+    assert result.row_clusters.value_counts().min() > 1
+    assert "may be chance" in result.summary()
