@@ -11,6 +11,7 @@ import os
 import subprocess
 import sys
 from functools import cache
+from itertools import product
 
 import numpy as np
 import pandas as pd
@@ -21,6 +22,7 @@ import relviz
 from benchmarks import peers
 from benchmarks.corpus import FEWEST_BITS, shuffled
 from relviz.core import scores
+from relviz.core.sums import block_sums
 from relviz.datasets import planted_blocks
 
 TOOLS = {
@@ -102,9 +104,9 @@ def planted(first_seed):
                     yield {"case": case, "tool": tool} | costs | quality
 
 
-def corpus(seed):
+def corpus(first_seed):
     """For log loss, the same tenth of the cells is set to no for both tools, then predicted."""
-    for name in MIDDLING:
+    for name, seed in product(MIDDLING, range(first_seed, first_seed + 3)):
         relation, _ = shuffled(name, seed)
         hidden = np.random.default_rng(seed).random(relation.shape) < 0.1
         rest = relation.replace(matrix=sparse.csr_array(relation.matrix.toarray() & ~hidden))
@@ -120,7 +122,7 @@ def log_loss(relation, hidden, rows, columns):
     """Bits per hidden cell. A block's density counts one more cell, of the overall density."""
     ones = relation.matrix.toarray()
     seen_ones, seen, hidden_ones, hidden_cells = (
-        scores.block_sums(sparse.csr_array(cells), rows, columns).toarray()
+        block_sums(sparse.csr_array(cells), rows, columns).toarray()
         for cells in (ones & ~hidden, ~hidden, ones & hidden, hidden)
     )
     p = (seen_ones + seen_ones.sum() / seen.sum()) / (seen + 1)
