@@ -98,9 +98,11 @@ class Search:
             kick(current, self.rng.permutation(self.sides).tolist())
             self._sweep(current, 2)
             self._settle(current)
-            if kick == self._divide and current.bits > best.bits and sum(current.k) > sum(best.k):
-                self._push(current, thrift=1.6)  # splits of noise may be hiding a real one
-                self._settle(current)
+            if kick == self._divide and sum(current.k) > sum(best.k):
+                pushed = current.copy()  # splits of noise may be hiding a real one
+                self._push(pushed, thrift=1.6)
+                self._settle(pushed)
+                current = pushed if pushed.bits < current.bits else current
             gain = (best.bits - current.bits) / (scale or 1)
             if gain > self._worthwhile(best):
                 failures, returns, gains = 0, 0, gains + 1
@@ -221,7 +223,8 @@ class Search:
 
     def _worthwhile(self, clusters: Clusters) -> float:
         """The share of the bits that a step must save to earn another: more with many blocks."""
-        return 2.5e-6 * math.sqrt(100 + clusters.k[0] * clusters.k[-1])
+        blocks = clusters.k[0] * clusters.k[-1]
+        return float(np.interp(blocks, (200, 1700, 1e6), (3e-5, 2.5e-4, 2.5e-3)))
 
     def _fits(self, clusters: Clusters) -> bool:
         return all(wanted in (None, k) for wanted, k in zip(self.wanted, clusters.k, strict=True))
