@@ -65,7 +65,7 @@ def _chosen(relation: Relation, search: Callable[..., Clusters]) -> Decompositio
     """Search among few clusters first. Signs of many small ones call for a start from below."""
     few = search(few=True)
     problem, start = few.problem, few.labels if is_crowded(few) else None
-    free = (None,) * len(problem.sides)
+    free = _wanted(problem, None)
     result = _result(relation, few, free)
     # Communities are judged by `bits`, which is not what a search with corrected degrees is after.
     hinted = not problem.correct_degrees and (problem.is_sparse or min(few.k) > MANY // 4)

@@ -12,6 +12,7 @@ from scipy.special import gammaln
 
 from relviz.core.arrays import Floats, Ints
 from relviz.core.kernels import in_chunks
+from relviz.core.lanes import LANES
 from relviz.core.scores import LN2, Pool, Tally, best_pool, block_bits, partition_bits
 from relviz.relations.blocks import exact, proposals
 from relviz.relations.blocks.exact import TINY, Prices
@@ -104,7 +105,7 @@ class Clusters:
         if not careful:
             doubts[:] = 0
         rivals, sure = np.empty((n, 2), np.int64), np.empty(n, bool)
-        size = _chunk(n, (len(units.neighbour) + 16 * n) * (1 + k // 32))
+        size = _chunk(n, (len(units.neighbour) + 16 * n) * (1 + k // LANES))
         arguments = units, labels, far, l, odds, doubts, noise, rivals, sure
         in_chunks(proposals.find_rivals, n, size, *arguments)
         if not careful:  # so many move that counting anew, on threads, is quicker than updating

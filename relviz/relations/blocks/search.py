@@ -55,7 +55,7 @@ class Search:
         best_gain = 0.0
         for level in range(1, 20):
             before, k = clusters.bits, clusters.k.copy()
-            self._split(clusters, self.sides, share=1)
+            self._split(clusters, self.sides)
             clusters.reprice(pooling=False)
             self._sweep(clusters, 1, careful=False)
             checkpoint(f"growing, {_shown(clusters)}")
@@ -116,12 +116,12 @@ class Search:
     def _divide(self, clusters: Clusters, sides: list[int]) -> None:
         """Split every cluster. Two that were joined by mistake may take many steps to show."""
         steps = 4 + min(12, 800_000 // self._work(clusters))
-        self._split(clusters, sides, share=1, steps=steps)
+        self._split(clusters, sides, steps=steps)
 
     def _halve(self, clusters: Clusters, sides: list[int]) -> None:
         """Split clusters by their members' shares of the far ones, which noise cannot hold up."""
         for side in sides:
-            self._split(clusters, [side], share=1, by_cell=False)
+            self._split(clusters, [side], by_cell=False)
             self._sweep(clusters, 1)
             self._join(clusters)
 
@@ -134,7 +134,7 @@ class Search:
                 labels, lowest = clusters.labels[side], np.full(clusters.k[side], np.inf)
                 np.minimum.at(lowest, labels, lots)
                 places = 1.0 * (lots == lowest[labels])
-                clusters.split(side, self._choose(clusters, side, 1), places, steps, by_cell=True)
+                clusters.split(side, self._choose(clusters, side), places, steps, by_cell=True)
             if self.rng.random() < 0.7:  # being small would count against the new clusters
                 with clusters.priced(thrift=0.25):
                     self._sweep(clusters, 2)
@@ -164,13 +164,13 @@ class Search:
         """Join the most alike clusters on one side, and split them anew."""
         clusters.join(sides[0], 1, share=0.4, forced=True)
         self._sweep(clusters, 1)
-        self._split(clusters, sides[:1], share=1)
+        self._split(clusters, sides[:1])
 
     def _settle(self, clusters: Clusters) -> None:
         """Join and move until neither gains much, and there are as many clusters as are wanted."""
         for side, wanted in enumerate(self.wanted):
             while clusters.k[side] < (wanted or 1):
-                self._split(clusters, [side], share=1)
+                self._split(clusters, [side])
         before = math.inf
         while True:
             while self._join(clusters):
@@ -196,25 +196,20 @@ class Search:
         return True
 
     def _split(
-        self,
-        clusters: Clusters,
-        sides: list[int],
-        share: float,
-        steps: int = 4,
-        by_cell: bool = True,
+        self, clusters: Clusters, sides: list[int], steps: int = 4, by_cell: bool = True
     ) -> None:
         """Split the first side by its cells, and the second by the first's new clusters."""
         for side in sides:
-            chosen = self._choose(clusters, side, share)
+            chosen = self._choose(clusters, side)
             places = self.rng.standard_normal(self.problem.counts[side])
             clusters.split(side, chosen, places, steps, by_cell)
             by_cell, steps = False, 2  # there are few far clusters to tell apart
 
-    def _choose(self, clusters: Clusters, side: int, share: float) -> Ints:
-        """A random `share` of the clusters that can be split, as far as there is room."""
+    def _choose(self, clusters: Clusters, side: int) -> Ints:
+        """The clusters that can be split, or as many at random as there is room for."""
         divisible = np.flatnonzero(np.bincount(clusters.labels[side]) > 1)
         room = max((MANY if self.few else MOST_CLUSTERS) - clusters.k[side], 0)
-        return self.rng.permutation(divisible)[: min(math.ceil(share * len(divisible)), room)]
+        return self.rng.permutation(divisible)[:room]
 
     def _work(self, clusters: Clusters) -> int:
         """About what a sweep costs. Effort goes by this and never by the clock, which varies."""
