@@ -1,13 +1,12 @@
 """What surrounds the data in a sheet: empty rows and columns, comments, titles and footnotes."""
 
-import math
 from dataclasses import replace
 
 import numpy as np
 
 from relviz.core.arrays import Flags
 from relviz.core.errors import InputError
-from relviz.core.intake.words import Kind, is_text, meaning
+from relviz.core.intake.words import Kind, is_binary, is_text, meaning
 from relviz.io.readers.grid import BLANK, Comment, Grid
 
 _MOST_TITLE_LINES = 12
@@ -194,11 +193,9 @@ def _footnote_lines(grid: Grid) -> int:
 
 def _has_answers(cells: list[str]) -> bool:
     """Whether there are filled cells, and they all say yes, no or unknown."""
-    words = {*cells} - {""}
-    return bool(words) and all(
-        kind != Kind.TEXT and (abs(number) in (0, 1) or math.isnan(number))
-        for number, kind in map(meaning, words)
-    )
+    meanings = [meaning(word) for word in {*cells} - {""}]
+    numbers = np.array([number for number, _ in meanings])
+    return bool(meanings) and all(kind != Kind.TEXT for _, kind in meanings) and is_binary(numbers)
 
 
 def _is_prose(grid: Grid, at: int) -> bool:

@@ -17,7 +17,7 @@ from relviz.core.arrays import Flags, Floats, Ints
 from relviz.core.errors import InputError, LimitError
 from relviz.core.methods import Parameter
 from relviz.core.relation import Relation
-from relviz.core.sums import membership
+from relviz.core.sums import merge_columns
 from relviz.relations.kinds import fully_known
 from relviz.relations.methods import COEFFICIENT, EMPTY, TOLERANCE
 from relviz.relations.rough.coefficients import compared_sets, fit
@@ -70,7 +70,7 @@ def similarity(
     if coefficient == "both":
         blocks = np.append(blocks, blocks + blocks.max() + 1)
     sizes = np.bincount(blocks).astype(float)
-    held = sparse.csr_array(compared_sets(matrix, coefficient) @ membership(blocks))
+    held = merge_columns(compared_sets(matrix, coefficient), blocks)
     held.data = 1.0 * (held.data / sizes[held.indices] > _TOLERANCE.check(tolerance))
     shared = (held @ sparse.diags_array(sizes) @ held.T).toarray()
     union = np.add.outer(shared.diagonal(), shared.diagonal()) - shared
@@ -151,6 +151,6 @@ def _approximate(data: Any, clusters: Any, counts: Callable[[Ints | Floats, Ints
     relation = fully_known(data)
     check_cells(*relation.shape)
     labels = as_labels(clusters, relation.columns)
-    inside = (relation.matrix @ membership(labels)).toarray()
+    inside = merge_columns(relation.matrix, labels).toarray()
     cells = counts(inside, np.bincount(labels))[:, labels]
     return pd.DataFrame(cells.astype(np.int8), relation.rows, relation.columns)
