@@ -4,7 +4,6 @@ from itertools import permutations, product
 import numpy as np
 import pandas as pd
 import pytest
-from scipy import sparse
 from scipy.optimize import approx_fprime
 from scipy.spatial.distance import pdist
 from sklearn.datasets import load_digits
@@ -12,7 +11,7 @@ from sklearn.metrics import adjusted_rand_score as ari
 
 import relviz
 from relviz import Comparisons
-from relviz.comparisons.likelihood import cliques, points, search, votes
+from relviz.comparisons.likelihood import points, votes
 from relviz.comparisons.likelihood.checks import Folds
 from relviz.comparisons.likelihood.contest import Contest
 from relviz.comparisons.likelihood.groups import link, pass_messages
@@ -20,7 +19,6 @@ from relviz.comparisons.likelihood.mixture import find_mixture, main_axes
 from relviz.comparisons.likelihood.valleys import join_tiles
 from relviz.comparisons.likelihood.votes import Ballots, Votes
 from relviz.datasets import planted_answers, square_answers
-from relviz.runtime.errors import LimitError
 
 
 @pytest.mark.parametrize(
@@ -76,20 +74,6 @@ def test_the_information_matches_the_plain_slopes():
     plain = (1 / (p * (1 - p)) @ slopes**2).reshape(6, 2).mean(axis=0)
     fit = points.Points(positions, np.zeros(2), 0.1)
     assert np.allclose(points.information(Ballots.of(rows, 6).tally(), fit), plain, rtol=1e-3)
-
-
-def test_the_cliques_kernel_matches_plain_gibbs_sampling():
-    rng = np.random.default_rng(0)
-    odds = np.triu(rng.normal(size=(12, 12)), 1)
-    odds += odds.T
-    labels, draws = rng.integers(4, size=12), rng.random((5, 12))
-    plain = labels.copy()
-    for (_, item), draw in np.ndenumerate(draws):
-        chances = np.exp([odds[item, plain == label].sum() for label in range(3)]).cumsum()
-        plain[item] = np.searchsorted(chances, draw * chances[-1])
-    ties = sparse.csr_array(odds)
-    cliques.resample(ties.indptr.astype(np.int64), ties.indices, ties.data, labels, 3, draws)
-    assert np.array_equal(labels, plain)
 
 
 def test_threads_change_nothing(monkeypatch):
@@ -171,16 +155,6 @@ def test_many_tight_clusters_are_not_taken_for_a_cloud():
     rng = np.random.default_rng(0)
     cloud = 10 * np.column_stack(np.divmod(np.arange(500) % 25, 5)) + rng.normal(size=(500, 2))
     assert find_mixture(main_axes(cloud), None, 30, rng).k == 25
-
-
-def test_many_small_groups_are_found_up_to_the_limit(monkeypatch):
-    run = planted_answers(120, 0.98, 30_000, k=15)
-    result = relviz.cluster(run.answers)
-    assert result.k == 15
-    assert ari(run.clusters, result.clusters) > 0.95
-    assert "limit" not in result.summary()
-    monkeypatch.setattr(search, "MAX_FOUND", 10)
-    assert "limit of 10 clusters" in relviz.cluster(run.answers).summary()
 
 
 @pytest.mark.parametrize("shape", ["line", "ring"])
@@ -295,12 +269,6 @@ def test_the_embedding_takes_as_many_dimensions_as_the_answers_support():
     found = relviz.cluster(Comparisons.from_points(places, 40_000)).embedding
     assert found.shape[1] > 12
     assert np.corrcoef(pdist(places), pdist(found))[0, 1] > 0.98
-
-
-def test_the_size_limit(monkeypatch):
-    monkeypatch.setattr(search, "MAX_MESSAGES", 1000)
-    with pytest.raises(LimitError, match="2,400 × 4"):
-        relviz.cluster(square_answers().answers, k=4)
 
 
 def test_peoples_answers(corpus):

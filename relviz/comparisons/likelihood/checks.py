@@ -5,9 +5,9 @@ from typing import NamedTuple
 import numpy as np
 
 from relviz.comparisons.likelihood.cliques import Cliques
-from relviz.comparisons.likelihood.groups import Groups, fit_groups, half_sure, link
+from relviz.comparisons.likelihood.groups import MAX_MESSAGES, Groups, fit_groups, half_sure, link
 from relviz.comparisons.likelihood.spectrum import find_spectrum
-from relviz.comparisons.likelihood.votes import Votes
+from relviz.comparisons.likelihood.votes import Model, Votes
 from relviz.models.quadruplets import question_numbers
 from relviz.runtime.arrays import Flags, Floats, Ints
 
@@ -51,6 +51,11 @@ class Folds(NamedTuple):
         """The mean of the `held` votes' `gains` in standard errors, with a question as one draw."""
         return standard_errors(np.bincount(self.questions[held], gains).astype(float))
 
+    def lead_on_trial(self, trial: Votes, fit: Model, other: Model) -> float:
+        """How much better `fit` predicts the trial's votes, in standard errors."""
+        ours, theirs = (trial.log_chances(x.predict(trial.rows)) for x in (fit, other))
+        return self.lead(ours - theirs, self.trial)
+
     def score(self, answers: Votes, chances: Floats) -> dict[str, float]:
         """How well `chances` predict the test's `answers`, with every repeat as an answer."""
         pro, con = answers.pro, answers.con
@@ -71,7 +76,7 @@ def groups_are_real(
     records are decisive, or `trained`, which saw only `train`, predicts the pairs that it never
     saw. If not, folds of the pairs are left out in turn, while they are few or the verdict is open.
     """
-    if Cliques(votes).evidence(best.beliefs.argmax(axis=1)) > DECISIVE:
+    if Cliques(votes).evidence(best) > DECISIVE:
         return True
     (pairs, sides), (wins, losses), k = votes.pairs, votes.records, best.k
     rates = (wins - losses) / (1 + (wins + losses) / 4)  # repeats of a pair share its quirks
@@ -84,6 +89,8 @@ def groups_are_real(
     unseen = np.bincount(sides[train].ravel(), minlength=len(pairs)) == 0
     if standard_errors(agreement(trained.beliefs, unseen)) > CONVINCING + 1:
         return True
+    if len(votes) * k > MAX_MESSAGES:
+        return False
     folds = rng.permutation(len(pairs)) % FOLDS
     terms, lead = np.empty(0), 0.0
     for fold in range(min(FOLDS, len(pairs))):

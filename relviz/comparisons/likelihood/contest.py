@@ -6,80 +6,54 @@ from typing import TypeVar
 import numpy as np
 
 from relviz.comparisons.geometry import correlation
+from relviz.comparisons.likelihood.candidates import Candidates
 from relviz.comparisons.likelihood.checks import CONVINCING, Folds
 from relviz.comparisons.likelihood.cliques import Cliques
-from relviz.comparisons.likelihood.groups import Groups, fit_groups, half_sure, link
-from relviz.comparisons.likelihood.points import HOPE, Points, fit_points
-from relviz.comparisons.likelihood.spectrum import Spectrum, find_spectrum
+from relviz.comparisons.likelihood.groups import Groups
+from relviz.comparisons.likelihood.points import Points, fit_points
+from relviz.comparisons.likelihood.spectrum import find_spectrum
 from relviz.comparisons.likelihood.votes import Votes
-from relviz.runtime.arrays import Floats
-from relviz.runtime.progress import checkpoint
 
 T = TypeVar("T")
 
-FEW_VECTORS = 8
 FIRST_ROOM, MOST_ROOM = 6, 128  # dimensions that points may use
 FULL = 0.6  # points that keep more than this share of their room are tried in twice as much
 RETRIALS = 4  # further parts of the questions that may be left out, to settle a close contest
-SMALL_GAIN = 0.2  # the most that six groups or more gain on a random question, in log likelihood
-SHARP = 0.9  # the sharpness to start from, for groups whose pairs nearly always win
-OFTEN = 6  # comparisons that a pair must be in, on average, for its quirks to be learnt
+LIKELY = 3.0  # in log evidence: twenty to one
 BY_HEART = 1.25  # the price of a coordinate, in log likelihood: on mere noise it gains 0.75
 
 
 class Contest:
-    """Fits to the training votes, for `k` clusters or else up to `most`. Each is made once."""
+    """The best groups against the best points, for `k` clusters or else up to `most`."""
 
     def __init__(
         self, votes: Votes, folds: Folds, k: int | None, most: int, rng: np.random.Generator
     ) -> None:
         self.votes, self.folds, self.k, self.most, self.rng = votes, folds, k, most, rng
-        self._train, self._trial = votes[folds.train], votes[folds.trial]
-        count = max(k or 0, FEW_VECTORS)
-        self.spectrum = find_spectrum(self._train, count, rng)
-        while count < most and self.spectrum.likely_k > count - 2:
-            self.spectrum = find_spectrum(self._train, count := min(4 * count, most), rng)
-        self._graph = link(self._train)
-        self._rival: Groups | None = None
-        self.small_groups: Groups | None = None
-        self._groups: dict[int, Groups] = {}
-
-    def groups(self, k: int) -> Groups:
-        if k not in self._groups:
-            checkpoint(f"fitting {k} groups")
-            self._groups[k] = fit_groups(
-                self._graph, half_sure(self._spectrum_of(k).labels(k, self.rng), k)
-            )
-        return self._groups[k]
-
-    def from_cliques(self, votes: Votes, care: int = 1) -> Groups | None:
-        labels = Cliques(votes).find(self.k, max(self.most, self.k or 0), care, self.rng)
-        if labels is None:
-            return None
-        return fit_groups(link(votes), half_sure(labels, self.k or int(labels.max()) + 1), SHARP)
-
-    def _spectrum_of(self, count: int) -> Spectrum:
-        if self.spectrum.vectors.shape[1] < min(count, self.votes.n):
-            self.spectrum = find_spectrum(self._train, 2 * count, self.rng)
-        return self.spectrum
+        self.groups = Candidates(votes, folds, k, most, rng)
+        self._train, self._trial = self.groups.train, self.groups.trial
+        self.starts = self.groups.starts
+        self.hidden: Groups | None = None  # groups that lost only to quirks
 
     def winner(self, model: str) -> Groups | Points:
         """Groups, unless `model` asks for points or they clearly beat both groups and chance."""
-        room = max(2 * self.spectrum.likely_k - 2, FIRST_ROOM)
-        if model == "points":
+        room = max(2 * self.starts.spectrum.likely_k - 2, FIRST_ROOM)
+        if model == "groups" or (model == "auto" and not len(self._trial)):
+            return self.groups.best(-np.inf)
+        if model == "points" or self.groups.tiled:
             return self._roomier(self._straighter(self._points(room)), room)
-        if model == "groups" or not len(self._trial):
-            return self._best_groups(-np.inf)
-        points = self._points(room, self._score(self._first_groups()))
-        groups = self._rival = self._best_groups(self._score(points))
+        points = self._points(room, self._trial.score(self.groups.first))
+        groups = self.groups.best(self._trial.score(points))
         if self._lead(points, groups) < -CONVINCING:
             return groups
         points = self._straighter(points)
-        return self._roomier(points, room) if self._points_beat(points, groups) else groups
+        if not self._points_beat(points, groups):
+            return groups
+        self.hidden = self._groups_behind_quirks(groups)
+        return self.hidden or self._roomier(points, room)
 
     def _points(self, room: int, to_beat: float = -np.inf) -> Points:
-        room = min(room, MOST_ROOM, self.votes.n)
-        start = self._spectrum_of(room).positions(room)
+        start = self.starts.positions(min(room, MOST_ROOM, self.votes.n))
         return fit_points(self._train, self._trial, start, to_beat)
 
     def _straighter(self, fit: Points) -> Points:
@@ -96,8 +70,8 @@ class Contest:
         return fit
 
     def _better(self, fit: Points, room: int) -> Points:
-        other = self._points(room, self._score(fit))
-        return max(fit, other, key=self._score)
+        other = self._points(room, self._trial.score(fit))
+        return max(fit, other, key=self._trial.score)
 
     def _points_beat(self, points: Points, groups: Groups) -> bool:
         """A small study's trial is too short to tell, so while in doubt other parts take its place.
@@ -122,67 +96,32 @@ class Contest:
                 break
         return informed and lead > 1
 
-    def groups_behind_quirks(self, winner: Points) -> Groups | None:
+    def _groups_behind_quirks(self, rival: Groups) -> Groups | None:
         """The groups that lost, if the points won only by learning each pair's quirks by heart.
 
         That takes many answers a pair, and it lets needless groups pay too. So here each pair's
         rate of wins counts once. The best number of groups must explain the rates better than
         nothing does, and than the few dimensions that stand out of the noise, each at its price.
         """
-        if self._rival is None or 2 * len(self._train) < OFTEN * len(self._train.pairs.items):
+        if not self._train.show_quirks:
             return None
-        few = self._points(max(self.spectrum.likely_k - 1, 2))
-        if self._lead(winner, few) < CONVINCING:
-            return None  # nothing was learnt by heart
+        few = self._points(max(self.starts.spectrum.likely_k - 1, 2))
         (wins, losses), (i, j) = self._train.records, self._train.pairs.items.T
         rates, places = (wins - losses) / (wins + losses + 1), few.positions
-
-        def explained(guess: Floats) -> float:
-            return float(-len(rates) / 2 * np.log(1 + 1e-9 - correlation(rates, guess) ** 2))
-
-        def by(groups: Groups) -> float:
-            labels = groups.beliefs.argmax(axis=1)
-            return explained(1.0 * (labels[i] == labels[j]))
-
-        bar = explained(np.linalg.norm(places[i] - places[j], axis=1)) - BY_HEART * places.size
-        if by(self._rival) < bar:  # fewer groups would explain still less
+        fit = correlation(rates, np.linalg.norm(places[i] - places[j], axis=1))
+        bar = -len(rates) / 2 * np.log(1 + 1e-9 - fit**2) - BY_HEART * places.size
+        cliques, small = Cliques(self._train), self.groups.find_small()
+        fits = [rival, small] if small else [rival]
+        if max(map(cliques.support, fits)) < bar:  # fewer groups would explain still less
             return None
-        # The groups gave up early, once they had no hope of winning.
-        counts = [self.k] if self.k else range(2, min(self._rival.k + 2, self.most) + 1)
-        scores = {k: by(self.groups(k)) - self.votes.n * np.log(k) for k in counts}
-        best = max(scores, key=scores.__getitem__)
-        return self.groups(best) if scores[best] > max(bar, 0) else None
-
-    def _log_chances(self, fit: Points | Groups) -> Floats:
-        return self._trial.log_chances(fit.predict(self._trial.rows))
-
-    def _score(self, fit: Points | Groups) -> float:
-        return float(self._log_chances(fit).sum())
+        if not self.k:  # the groups gave up early, once they had no hope of winning
+            most = min(max(self.groups.by_messages, default=0) + 1, self.groups.most_by_messages)
+            fits = [*map(self.groups.of, range(2, most + 1)), *fits]
+        best = cliques.choose(fits)
+        return best if cliques.evidence(best) > max(bar, LIKELY) else None
 
     def _lead(self, fit: Points, other: Points | Groups) -> float:
-        """How much better `fit` predicts the trial, in standard errors."""
-        return self.folds.lead(self._log_chances(fit) - self._log_chances(other), self.folds.trial)
-
-    def _first_groups(self) -> Groups:
-        return self.groups(max(self.k or min(self.spectrum.likely_k, self.most), 2))
-
-    def _best_groups(self, to_beat: float) -> Groups:
-        """Add groups while they pay, and while a few more such gains might reach `to_beat`."""
-        best = self._first_groups()
-        while not self.k and best.k < self.most:
-            if (gain := self.groups(best.k + 1).score - best.score) <= 0:
-                break
-            best = self.groups(best.k + 1)
-            hope = HOPE * gain * len(self._trial) / len(self._train)
-            if self._score(best) + hope < to_beat:
-                break
-        if to_beat < (SMALL_GAIN - np.log(2)) * np.sum(self._trial.shares):
-            self.small_groups = self.from_cliques(self._train)
-        if not (small := self.small_groups) or small.score <= best.score:
-            return best
-        # Needless groups pay by catching the pairs' quirks, unless each pair counts once.
-        cliques = Cliques(self._train)
-        return max(best, small, key=lambda fit: cliques.evidence(fit.beliefs.argmax(axis=1)))
+        return self.folds.lead_on_trial(self._trial, fit, other)
 
 
 def climb(fit: Callable[[int], tuple[float, T]], ladder: Sequence[int], first: int) -> T:

@@ -11,6 +11,7 @@ from relviz.comparisons.likelihood.cliques import Cliques
 from relviz.comparisons.likelihood.contest import Contest, climb
 from relviz.comparisons.likelihood.groups import Groups
 from relviz.comparisons.likelihood.mixture import find_mixture, main_axes
+from relviz.comparisons.likelihood.picked import PickedGroups
 from relviz.comparisons.likelihood.points import Points
 from relviz.comparisons.likelihood.valleys import join_tiles
 from relviz.comparisons.likelihood.votes import Votes
@@ -20,7 +21,6 @@ from relviz.runtime.progress import checkpoint
 from relviz.runtime.wording import counted
 
 PLENTY = 20_000  # with more comparisons, those held out are not missed in choosing k
-CARE = 4  # times the sweeps, once small groups are known to be there
 FEW_AXES = 8  # that are always kept, since outliers stand out along the later ones
 ELONGATED = 0.7  # a cloud with this share of its variance along one axis is a gradient
 NO_CLUSTERS = "The answers support no clusters"
@@ -78,16 +78,16 @@ def from_groups(contest: Contest, trial: Groups, recount: bool) -> Found:
     checkpoint("checking the groups on unseen pairs")
     real = k != 1 and best.score > 0
     real = real and groups_are_real(votes, best, contest.folds.train, trained, contest.rng)
-    spread = contest.spectrum.positions(2)
+    spread = contest.starts.spectrum.positions(2)
     if k == 1 or not (k or real):
         notes = () if k else (f"{NO_CLUSTERS}: they are too few, too noisy, or there are none.",)
         details: dict[str, Any] = {"model": "none", "steadiness": 0.0}
         return Found(np.ones((votes.n, 1)), spread, NO_TREE, notes, details)
-    labels, note = best.beliefs.argmax(axis=1), f"{UNSUPPORTED.format(k)}, so these may be chance."
+    labels, note = best.labels, f"{UNSUPPORTED.format(k)}, so these may be chance."
     details = {"model": "groups", "sharpness": best.sharpness, "steadiness": 0.0}
     if real:
         note = "The items are best described as separate groups."
-        half = best.refitted(_half(contest)).beliefs.argmax(axis=1)
+        half = best.refitted(_half(contest)).labels
         details["steadiness"] = holding.same_clusters(labels, half)
     spread -= centres(spread, labels, best.k)[labels]
     spread /= spread.std(axis=0) + 1e-9
@@ -109,18 +109,19 @@ def _best_groups(contest: Contest, trial: Groups, recount: bool) -> tuple[Groups
     """The best groups in all the votes, and their like in the training votes."""
 
     def fitted(k: int) -> tuple[float, tuple[Groups, Groups]]:
-        fit = contest.groups(k).refitted(contest.votes)
-        return fit.score, (fit, contest.groups(k))
+        fit = contest.groups.of(k).refitted(contest.votes)
+        return fit.score, (fit, contest.groups.of(k))
 
-    if trial is contest.small_groups:  # they are at the edge of sight, so every answer counts
+    if trial is contest.groups.small:  # they are at the edge of sight, so every answer counts
         fits = filter(
-            None, (trial.refitted(contest.votes), contest.from_cliques(contest.votes, CARE))
+            None, (trial.refitted(contest.votes), contest.groups.from_cliques(contest.votes))
         )
-        cliques = Cliques(contest.votes)
-        return max(fits, key=lambda fit: cliques.evidence(fit.beliefs.argmax(axis=1))), trial
-    ladder = range(2, contest.most + 1) if recount else [trial.k]
+        return Cliques(contest.votes).choose(fits), trial
+    if isinstance(trial, PickedGroups):
+        return trial.refitted(contest.votes), trial
+    ladder = range(2, contest.groups.most_by_messages + 1) if recount else [trial.k]
     if len(contest.votes) > PLENTY:
-        trial = climb(lambda k: (contest.groups(k).score, contest.groups(k)), ladder, trial.k)
+        trial = climb(lambda k: (contest.groups.of(k).score, contest.groups.of(k)), ladder, trial.k)
         ladder = [trial.k]
     return climb(fitted, ladder, trial.k)
 

@@ -17,6 +17,8 @@ from relviz.runtime.arrays import Floats, Ints
 from relviz.runtime.kernels import kernel
 from relviz.runtime.progress import checkpoint
 
+MAX_MESSAGES = 100_000_000  # comparisons × clusters, at up to 16 bytes each
+AT_ONCE = 100_000  # comparisons × clusters to predict, which stay in the cache
 MAX_SWEEPS = 60
 SETTLED = 1e-3
 SHARPNESS = (0.05, 0.98)
@@ -47,14 +49,26 @@ class Groups(NamedTuple):
         return int(self.beliefs.shape[1])
 
     @property
+    def labels(self) -> Ints:
+        return np.asarray(self.beliefs.argmax(axis=1))
+
+    @property
     def score(self) -> float:
         """The evidence, less a price for each cluster. One cluster scores 0."""
         return float(self.evidence - (self.k - 1) / 2 * np.log(len(self.beliefs)))
 
     def predict(self, rows: Ints) -> Floats:
         """The probability of each comparison's answer."""
-        i, j, r, s = (self.beliefs[column] for column in rows.T)
-        return np.asarray((1 + self.sharpness * (i * j - r * s).sum(axis=1)) / 2)
+        margins = []
+        for part in np.array_split(rows, 1 + len(rows) * self.k // AT_ONCE):
+            i, j, r, s = (self.beliefs.take(column, axis=0) for column in part.T)
+            margins.append(np.vecdot(i, j) - np.vecdot(r, s))
+        return np.asarray((1 + self.sharpness * np.concatenate(margins)) / 2)
+
+    def occupied(self) -> "Groups":
+        """Without the clusters that are no item's likeliest."""
+        beliefs = self.beliefs[:, np.unique(self.labels)]
+        return self._replace(beliefs=beliefs / beliefs.sum(axis=1, keepdims=True))
 
     def refitted(self, votes: Votes) -> "Groups":
         return fit_groups(link(votes), 0.9 * self.beliefs + 0.1 / self.k, self.sharpness)
@@ -63,6 +77,11 @@ class Groups(NamedTuple):
 def half_sure(labels: Ints, k: int) -> Floats:
     """Beliefs to start from."""
     return one_hot(labels, k) / 2 + 0.5 / k
+
+
+def sharpness_of(backing: Floats) -> float:
+    """The likeliest, for labels with this backing."""
+    return float(np.clip(backing.sum() / (abs(backing).sum() + 1), *SHARPNESS))
 
 
 def link(votes: Votes) -> Graph:

@@ -11,11 +11,12 @@ import pandas as pd
 from relviz.comparisons.evidence import Evidence
 from relviz.comparisons.likelihood import reliability
 from relviz.comparisons.likelihood.checks import Folds
+from relviz.comparisons.likelihood.cliques import FEWEST
 from relviz.comparisons.likelihood.contest import Contest
 from relviz.comparisons.likelihood.findings import from_groups, from_points
-from relviz.comparisons.likelihood.groups import Groups
+from relviz.comparisons.likelihood.groups import MAX_MESSAGES, Groups
 from relviz.comparisons.likelihood.points import Points
-from relviz.comparisons.likelihood.votes import Ballots
+from relviz.comparisons.likelihood.votes import Ballots, are_dense
 from relviz.comparisons.sorts import solve_sorts
 from relviz.core.clustering import Clustering
 from relviz.core.comparisons import Comparisons
@@ -27,7 +28,6 @@ from relviz.runtime.progress import checkpoint
 
 MAX_FOUND = 100  # clusters, when k is not given
 NEAR_THE_LIMIT = 0.9  # a search that is short of room may stop just before it
-MAX_MESSAGES = 100_000_000  # comparisons × clusters, at up to 16 bytes each
 CROSS_FITS, ROUNDS = 5, 4  # to judge the respondents, and of judging and fitting in turn
 LITTLE = 0.05  # a mean change in the answers' weights that does not call for a new contest
 
@@ -44,17 +44,17 @@ def solve(
     rows, n = evidence.rows, evidence.n
     if not n:
         return evidence.nothing({"steadiness": 0.0})
-    if len(rows) * (k or 2) > MAX_MESSAGES:
+    by_cliques = k is not None and k >= FEWEST and are_dense(len(rows), n)
+    if len(rows) * (k or 2) > MAX_MESSAGES and not by_cliques:
         raise LimitError(
             f"Comparisons times clusters can reach {MAX_MESSAGES:,}, not {len(rows):,} × {k}. "
             "Use fewer clusters or fewer answers."
         )
-    limit = min(MAX_FOUND, MAX_MESSAGES // len(rows))
     ballots = Ballots.of(rows, n)
     folds = Folds.deal(ballots.rows, n, rng)
 
     def compete(weights: Floats | float) -> tuple[Contest, Groups | Points]:
-        contest = Contest(ballots.tally(weights), folds, k, max(min(limit, n // 2), 2), rng)
+        contest = Contest(ballots.tally(weights), folds, k, max(min(MAX_FOUND, n // 2), 2), rng)
         return contest, contest.winner(model)
 
     contest, winner = compete(1.0)
@@ -71,18 +71,15 @@ def solve(
             contest, winner = compete(weights)
     if isinstance(winner, Points):
         found = from_points(contest, winner)
-        if groups := contest.groups_behind_quirks(winner):
-            hidden = from_groups(contest, groups, recount=False)
-            if hidden.weights.shape[1] > found.weights.shape[1]:
-                winner, found = groups, hidden
     else:
-        found = from_groups(contest, winner, recount=not k)
+        found = from_groups(contest, winner, recount=not k and winner is not contest.hidden)
     if folds.test.any():
         tested = everyone[folds.test]
         details["held_out"] = folds.score(tested, winner.predict(tested.rows))
     notes += found.notes
-    finest = max(found.finest, contest.small_groups.k if contest.small_groups else 0)
-    if k is None and finest >= NEAR_THE_LIMIT * limit:
+    by_messages = type(winner) is Groups
+    limit = min(MAX_FOUND, MAX_MESSAGES // len(contest.votes)) if by_messages else MAX_FOUND
+    if k is None and found.finest >= NEAR_THE_LIMIT * limit:
         notes += (f"The search met its limit of {limit} clusters, so there may be more.",)
     details = found.details | details
     return evidence.clustering(found.weights, found.points, notes, details, found.tree, bool(k))

@@ -8,6 +8,8 @@ from relviz.comparisons.geometry import Cutter, leading_eigenpairs, unit_rows
 from relviz.comparisons.likelihood.votes import Votes
 from relviz.runtime.arrays import Floats, Ints
 
+FEW_VECTORS = 8
+
 
 class Spectrum(NamedTuple):
     """Eigenvalues, in units of the largest that noise would give, and their vectors."""
@@ -26,6 +28,27 @@ class Spectrum(NamedTuple):
 
     def positions(self, dimensions: int) -> Floats:
         return np.asarray(self.vectors[:, :dimensions] * np.sqrt(len(self.vectors)) / 2)
+
+
+class Starts:
+    """Labels and positions from a spectrum that grows as needed, from `least` vectors on."""
+
+    def __init__(self, votes: Votes, least: int, most: int, rng: np.random.Generator) -> None:
+        self._votes, self._rng, count = votes, rng, max(least, FEW_VECTORS)
+        self.spectrum = find_spectrum(votes, count, rng)
+        while count < most and self.spectrum.likely_k > count - 2:
+            self.spectrum = find_spectrum(votes, count := min(4 * count, most), rng)
+
+    def labels(self, k: int) -> Ints:
+        return self._with(k).labels(k, self._rng)
+
+    def positions(self, dimensions: int) -> Floats:
+        return self._with(dimensions).positions(dimensions)
+
+    def _with(self, count: int) -> Spectrum:
+        if self.spectrum.vectors.shape[1] < min(count, self._votes.n):
+            self.spectrum = find_spectrum(self._votes, 2 * count, self._rng)
+        return self.spectrum
 
 
 def find_spectrum(votes: Votes, count: int, rng: np.random.Generator) -> Spectrum:

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, NamedTuple, Self
+from typing import Any, NamedTuple, Protocol, Self
 
 import numpy as np
 import pandas as pd
@@ -12,6 +12,13 @@ from relviz.models.quadruplets import pair_keys
 from relviz.runtime.arrays import Flags, Floats, Ints
 
 CHUNK = 200_000  # comparisons to a thread
+OFTEN = 3  # comparisons that a pair must be in, on average, for its quirks to be learnt
+PAIRS_EACH = 6  # pairs to a comparison, at which random ones cover a good quarter of them
+
+
+class Model(Protocol):
+    def predict(self, rows: Ints) -> Floats:
+        """The probability of each comparison's answer."""
 
 
 class Pairs(NamedTuple):
@@ -67,9 +74,13 @@ class Votes:
         return Pairs(items.astype(np.int32), sides.reshape(-1, 2).astype(np.int32))
 
     @property
+    def show_quirks(self) -> bool:
+        """Whether a pair is met often enough for a fit to learn how it differs from its like."""
+        return 2 * len(self) >= OFTEN * len(self.pairs.items)
+
+    @property
     def dense(self) -> bool:
-        """Whether most pairs of items have been compared."""
-        return len(self.pairs.items) >= self.n * (self.n - 1) / 4
+        return are_dense(len(self), self.n)
 
     @cached_property
     def records(self) -> tuple[Floats, Floats]:
@@ -84,10 +95,24 @@ class Votes:
         half = sparse.csr_array((values, tuple(self.pairs.items.T)), (self.n, self.n))
         return sparse.csr_array(half + half.T)
 
+    def backing(self, labels: Ints) -> Floats:
+        """The verdicts, as votes for a pair with one label over a pair with two, or else 0."""
+        i, j, r, s = labels[self.rows.T]
+        return np.asarray(self.verdicts * (1.0 * (i == j) - (r == s)))
+
     def log_chances(self, chances: Floats) -> Floats:
         """Each comparison's log likelihood, given the `chances` of the rows as they stand."""
         pro, con = self.shares
         return np.asarray(pro * np.log(chances) + con * np.log1p(-chances))
+
+    def score(self, fit: Model) -> float:
+        """The log likelihood of all the votes."""
+        return float(self.log_chances(fit.predict(self.rows)).sum())
+
+
+def are_dense(comparisons: int, n: int) -> bool:
+    """Whether so many are enough to cover a good share of the pairs of `n` items."""
+    return comparisons * PAIRS_EACH >= n * (n - 1) / 2
 
 
 class Ballots(NamedTuple):
