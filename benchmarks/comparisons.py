@@ -149,17 +149,25 @@ def humans(seeds):
 def many(seeds):
     """Many groups of ten, and the cost of not being told how many."""
     for name, k, make in (
-        ("separate", 20, partial(planted_answers, 200, 0.95, 60_000, k=20)),
-        ("separate", 40, partial(planted_answers, 400, 0.95, 120_000, k=40)),
-        ("in 6 dimensions", 100, partial(clouds, 100)),
+        ("60,000 random", 20, partial(planted_answers, 200, 0.95, 60_000, k=20)),
+        ("120,000 random", 40, partial(planted_answers, 400, 0.95, 120_000, k=40)),
+        ("400,000 random", 60, partial(planted_answers, 600, 0.95, 400_000, k=60)),
+        ("1,000,000 random", 100, partial(planted_answers, 1000, 0.95, 1_000_000, k=100)),
+        ("2,000 picked", 20, partial(picked, 20)),
+        ("10,000 picked", 100, partial(picked, 100)),
+        ("200,000 about clouds", 100, partial(clouds, 100)),
     ):
-        runs = [make(random_state=seed) for seed in seeds[: 3 if k == 100 else None]]
-        seconds, found = timed(lambda: [relviz.cluster(run.answers) for run in runs])  # noqa: B023
-        given, _ = timed(partial(relviz.cluster, runs[0].answers, k=k))
-        scores = [ari(run.clusters, x.clusters) for run, x in zip(runs, found, strict=True)]
+        rows = []
+        for seed in seeds[: 3 if "clouds" in name else None]:
+            run = make(random_state=seed)
+            seconds, found = timed(partial(relviz.cluster, run.answers))
+            given, _ = timed(partial(relviz.cluster, run.answers, k=k))
+            rows.append((found.k == k, ari(run.clusters, found.clusters), seconds, given))
+        right, scores, seconds, given = np.transpose(rows)
         print(
-            f"{k} groups, {name}: k = {[x.k for x in found]}, lowest ARI {min(scores):.2f}; "
-            f"{seconds / len(runs):.1f} s, or {seconds / len(runs) / given:.1f} times that with k"
+            f"{k} groups, {name}: k is right in {right.sum():.0f} of {len(right)}, "
+            f"lowest ARI {scores.min():.2f}; {seconds.mean():.2f} s, "
+            f"or {seconds.sum() / given.sum():.1f} times that with k"
         )
 
 
@@ -296,6 +304,17 @@ def clouds(k, random_state):
     points = 20 * rng.normal(size=(k, 6))[clusters] + rng.normal(size=(10 * k, 6))
     answers = relviz.Comparisons.from_points(points, 2000 * k, random_state=random_state)
     return SimpleNamespace(answers=answers, clusters=clusters)
+
+
+def picked(k, random_state):
+    """Ten triplets an item, whose second is from its group of ten. 5% of them are reversed."""
+    rng, n = np.random.default_rng(random_state), 10 * k
+    anchors = np.arange(n).repeat(10)
+    positives = (anchors + k * rng.integers(1, 10, len(anchors))) % n
+    negatives = (anchors + k * rng.integers(10, size=len(anchors)) + rng.integers(1, k, 10 * n)) % n
+    rows = np.column_stack((anchors, positives, negatives))
+    answers = np.where(rng.random((len(rows), 1)) < 0.05, rows[:, [0, 2, 1]], rows)
+    return SimpleNamespace(answers=answers, clusters=np.arange(n) % k)
 
 
 def measured(name, each, flips, seed):

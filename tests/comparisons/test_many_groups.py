@@ -140,3 +140,14 @@ def test_near_neighbours_in_one_cloud_are_not_groups(near, each):
     places = np.random.default_rng(0).normal(size=(300, 2))
     neighbours = cdist(places, places).argsort(axis=1)[:, 1 : near + 1]
     assert relviz.cluster(triplets(neighbours, each)).k == 1
+
+
+def test_questions_asked_in_batches_do_not_split_the_groups():
+    rng, truth = np.random.default_rng(0), np.arange(240) % 3
+    batches = [rng.choice(30, 3, replace=False) + 30 * (at % 8) for at in range(9000)]
+    rows = np.vstack([*batches, *(rng.choice(240, 3, replace=False) for _ in range(1000))])
+    near, far = (truth[rows[:, 0]] == truth[rows[:, at]] for at in (1, 2))
+    wrong = (far & ~near) ^ (rng.random(len(rows)) < 0.05)
+    result = relviz.cluster(np.where(wrong[:, None], rows[:, [0, 2, 1]], rows))
+    assert result.k == 3
+    assert ari(truth, result.clusters) == 1

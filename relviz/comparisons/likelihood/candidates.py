@@ -4,6 +4,7 @@ Messages serve a few groups, cliques many small ones, and draws the groups behin
 """
 
 from functools import cached_property
+from operator import attrgetter
 
 import numpy as np
 
@@ -14,11 +15,13 @@ from relviz.comparisons.likelihood.picked import Draws, are_picked, seem_picked
 from relviz.comparisons.likelihood.points import HOPE
 from relviz.comparisons.likelihood.spectrum import Starts
 from relviz.comparisons.likelihood.votes import Votes
+from relviz.runtime.arrays import Ints
 from relviz.runtime.progress import checkpoint
 
 SMALL_GAIN = 0.2  # the most that six groups or more gain on a random question, in log likelihood
 FAINT = 1.1  # an eigenvalue that noise may reach, and that gives messages nothing to start from
 SCARCE = 3  # comparisons an item that each further group needs, for any search to find cliques
+LIKING = 2.5  # net wins of the pairs between two groups, in standard errors, to try them as one
 FEW_MESSAGES = 500_000  # up to here they cost little, and polish the cliques of a scanty study
 SHARP = 0.9  # the sharpness to start from, for groups whose pairs nearly always win
 
@@ -57,21 +60,43 @@ class Candidates:
         return self.of(k)
 
     def best(self, to_beat: float) -> Groups:
-        """Add groups while they pay, and while a few more such gains might reach `to_beat`."""
+        """The best of the three kinds, with less effort once there is no hope of `to_beat`."""
         if picked := self._from_draws():
             return picked
         best = self.first
-        while not self._k and best is not self.small and best.k < self.most_by_messages:
+        if not self._k and best is not self.small:
+            best = self._counted(best, to_beat)
+        if to_beat > (SMALL_GAIN - np.log(2)) * np.sum(self.trial.shares):
+            return best
+        if not (small := self.find_small()) or small.score <= best.score:
+            return best
+        if not self._k:
+            small = self._joined(small)
+        if self.train.show_quirks:
+            return Cliques(self.train).choose((best, small))
+        return max(best, small, key=attrgetter("score"))
+
+    def _counted(self, best: Groups, to_beat: float) -> Groups:
+        """Join groups if that pays, and then add some while a few more such gains might win."""
+        best = self._joined(best)
+        while best.k < self.most_by_messages:
             if (gain := self.of(best.k + 1).score - best.score) <= 0:
                 break
             best = self.of(best.k + 1)
             if self.trial.score(best) + HOPE * gain * len(self.trial) / len(self.train) < to_beat:
                 break
-        if to_beat > (SMALL_GAIN - np.log(2)) * np.sum(self.trial.shares):
-            return best
-        if not (small := self.find_small()) or small.score <= best.score:
-            return best
-        return Cliques(self.train).choose((best, small)) if self.train.show_quirks else small
+        return best
+
+    def _joined(self, fit: Groups) -> Groups:
+        """Questions asked in batches cut each group into pieces, which like each other."""
+        labels = joined_by_wins(self.train, fit.labels)
+        if not 1 < (k := int(labels.max()) + 1) < min(fit.k, self.most_by_messages + 1):
+            return fit
+        fewer = fit_groups(self._graph, half_sure(labels, k), fit.sharpness)
+        if fewer.score <= fit.score:
+            return fit
+        self.by_messages[k] = fewer
+        return fewer
 
     def find_small(self) -> Groups | None:
         self.small = self.small or self.from_cliques(self.train)
@@ -109,3 +134,15 @@ class Candidates:
         if not best or self._folds.lead_on_trial(self.trial, self.first, best) > 1:
             return None
         return Draws(self.train).fit(self.starts.labels(k), k) if k and k != best.k else best
+
+
+def joined_by_wins(votes: Votes, labels: Ints) -> Ints:
+    """Join the two groups whose pairs with each other win most clearly, for as long as any do."""
+    (wins, losses), renamed = votes.tables(labels), np.arange(labels.max() + 1)
+    while (liking := np.triu((wins - losses) / np.sqrt(wins + losses + 1), 1)).max() > LIKING:
+        kept, gone = np.unravel_index(liking.argmax(), liking.shape)
+        renamed[renamed == gone] = kept
+        for table in wins, wins.T, losses, losses.T:
+            table[kept] += table[gone]
+            table[gone] = 0
+    return np.unique(renamed[labels], return_inverse=True)[1]

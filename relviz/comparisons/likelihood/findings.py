@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from relviz.comparisons.geometry import one_hot, principal_axes
+from relviz.comparisons.geometry import principal_axes
 from relviz.comparisons.likelihood import holding
 from relviz.comparisons.likelihood.checks import groups_are_real
 from relviz.comparisons.likelihood.cliques import Cliques
@@ -128,9 +128,8 @@ def _best_groups(contest: Contest, trial: Groups, recount: bool) -> tuple[Groups
 
 def _affinities(votes: Votes, labels: Ints) -> Floats:
     """Groups × groups: the share of their comparisons that the pairs between them won."""
-    (wins, losses), members = votes.records, one_hot(labels, labels.max() + 1)
-    won, played = (members.T @ (votes.by_pair(x) @ members) for x in (wins, wins + losses))
-    return np.asarray((won + 1) / (played + 2))
+    wins, losses = votes.tables(labels)
+    return (wins + 1) / (wins + losses + 2)
 
 
 def _ring(beliefs: Floats, tree: Dendrogram, spread: Floats) -> Floats:

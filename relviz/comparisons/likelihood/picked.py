@@ -84,15 +84,10 @@ class Draws:
 
         Positives that are merely near neighbours cut a cloud or a line into such tiles.
         """
-        wins, losses = (x[np.triu_indices(len(x), 1)] for x in self._tables(fit.labels))
+        wins, losses = (x[np.triu_indices(len(x), 1)] for x in self._votes.tables(fit.labels))
         usual = _share(wins.sum(), wins.sum() + losses.sum())
         chances = betainc(wins + 1e-9, losses + 1, usual)  # of as many wins
         return bool(np.count_nonzero(chances < BY_CHANCE / fit.k) > BORDERS * fit.k)
-
-    def _tables(self, labels: Ints) -> list[Floats]:
-        """Groups × groups: the wins of the pairs between them, and the losses."""
-        members = one_hot(labels, labels.max() + 1)
-        return [members.T @ (counts @ members) for counts in self._counts]
 
     def _mended(self, labels: Ints) -> PickedGroups:
         """The groups near these labels, which may have split some of them."""
@@ -120,7 +115,7 @@ class Draws:
 
         sizes, masses = (united(1.0 * np.bincount(labels, x)) for x in (None, self._activity))
         evidence = xlogy(sizes, sizes / len(labels))
-        for table in self._tables(labels):
+        for table in self._votes.tables(labels):
             own = table.diagonal()
             kept, ends = united(own) + 2 * (table - np.diag(own)), united(table.sum(axis=0))
             inside, outside = _log_rates(_share(own.sum(), table.sum()), masses)

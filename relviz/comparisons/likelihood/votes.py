@@ -95,6 +95,12 @@ class Votes:
         half = sparse.csr_array((values, tuple(self.pairs.items.T)), (self.n, self.n))
         return sparse.csr_array(half + half.T)
 
+    def tables(self, labels: Ints) -> tuple[Floats, Floats]:
+        """Groups × groups: the wins of the pairs between them, and the losses, from both ends."""
+        k, (i, j) = labels.max() + 1, labels[self.pairs.items.T]
+        wins, losses = (np.bincount(i * k + j, x, k * k).reshape(k, k) for x in self.records)
+        return 1.0 * (wins + wins.T), 1.0 * (losses + losses.T)
+
     def backing(self, labels: Ints) -> Floats:
         """The verdicts, as votes for a pair with one label over a pair with two, or else 0."""
         i, j, r, s = labels[self.rows.T]
