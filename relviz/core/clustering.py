@@ -280,7 +280,8 @@ class Clustering(Result):
         Parameters
         ----------
         size
-            The most rows to give. Beyond it, neighbours are pooled under the first one's name.
+            The most rows to give. Beyond it, neighbours are pooled under the first one's name,
+            each cluster's apart if there are rows enough.
 
         Examples
         --------
@@ -298,7 +299,7 @@ class Clustering(Result):
             )
         if not n:
             return pd.DataFrame()
-        bins = np.arange(n) * size // n
+        bins = _pools(self.clusters.to_numpy()[self.order], size)
         pool = membership(bins[np.argsort(self.order)])
         if self.from_adjacency:
             total = pool.T @ self.details["A"] @ pool
@@ -410,6 +411,18 @@ class Clustering(Result):
 def _some(names: Any) -> str:
     """The first few names, on one line."""
     return ", ".join(" ".join(name.splitlines()) for name in names[:5]) + ", ..." * (len(names) > 5)
+
+
+def _pools(clusters: Ints, size: int) -> Ints:
+    """A number below `size` for each item in display order, which changes at every border."""
+    n, borders = len(clusters), np.append(0, np.diff(clusters) != 0).cumsum()
+    if (runs := borders[-1] + 1) > size or runs == n:
+        return np.arange(n) * size // n
+    # Each run has one pool, and its share of the others.
+    sizes = np.bincount(borders)
+    ends = np.arange(1, runs + 1) + (sizes - 1).cumsum() * (size - runs) // (n - runs)
+    counts, places = np.diff(ends, prepend=0), np.arange(n) - (sizes.cumsum() - sizes)[borders]
+    return np.asarray((ends - counts)[borders] + places * counts[borders] // sizes[borders])
 
 
 def _beside(theirs: pd.DataFrame, ours: pd.DataFrame, first: bool) -> pd.DataFrame:

@@ -29,7 +29,7 @@ from relviz.order.tree import ClusterTree
 from relviz.runtime.arrays import Floats, Ints
 from relviz.runtime.errors import InputError, LimitError
 from relviz.runtime.progress import progress_shown
-from relviz.runtime.wording import counted, printable
+from relviz.runtime.wording import a_table, counted, printable
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -447,7 +447,7 @@ class Decomposition(Result):
     def headline(self) -> str:
         (rows, columns), ones = self.relation.shape, self.relation.matrix.nnz
         parts = [
-            f"{self._in_words} in a {rows:,} × {columns:,} table with {counted(ones, 'one')}: "
+            f"{self._in_words} in {a_table(rows, columns)} with {counted(ones, 'one')}: "
             f"{self.bits:,.1f} bits, entropy {self.entropy:.3f}."
         ]
         lost = [int((side < 0).sum()) for side in self.labels]

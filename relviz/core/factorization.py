@@ -22,7 +22,7 @@ from relviz.models.side import position_of
 from relviz.order.overlaps import gray_order
 from relviz.runtime.arrays import Ints
 from relviz.runtime.errors import InputError
-from relviz.runtime.wording import counted
+from relviz.runtime.wording import a_table, counted
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -184,7 +184,7 @@ class Factorization(Result):
     def headline(self) -> str:
         (rows, columns), ones = self.relation.shape, self.relation.matrix.nnz
         extra, missing = self.cover.extra.nnz, self.cover.missing.nnz
-        table = f"in a {rows:,} × {columns:,} table with {counted(ones, 'one')}"
+        table = f"in {a_table(rows, columns)} with {counted(ones, 'one')}"
         if not self.k:
             return f"No factors {table}."
         fit = f"{extra:,} extra and {missing:,} missing" if extra or missing else "an exact cover"

@@ -15,14 +15,14 @@ from matplotlib.patches import Rectangle
 
 from relviz.plots.layout import Page, draw_title, extent, from_corner, new_figure, points
 from relviz.plots.maps import cluster_colours, plot_map
-from relviz.plots.text import plain_text
+from relviz.plots.text import plain_text, uncrowded
 from relviz.runtime.abbreviation import abbreviated
 
 if TYPE_CHECKING:
     from relviz.core.clustering import Clustering
 
 UNPOOLED = 60  # so few items each keep a row, however sparse the answers
-MOST_CELLS = 200
+MOST_CELLS, MOST_PIXELS = 200, 600
 SIDE = 300.0  # of the matrix in points, unless a width is given
 TREE = 0.3  # the room for the dendrogram, as a share of that
 SHADES = mpl.colormaps["Greys"].with_extremes(bad="#e3ecf4")
@@ -82,23 +82,28 @@ def plot_similarity(result: Clustering, ax: Axes, page: Page, names: bool | None
     ax.set_title(title, size=page.font)
     if not n:
         return ax
-    cells = result.similarity(size).to_numpy()
+    shares = result.similarity(max(size, result.k + 1))
+    # Pools stop at the clusters' borders, so they differ in size.
+    starts, pixels = result.items[result.order].get_indexer(shares.index), min(n, MOST_PIXELS)
+    pools = np.searchsorted(starts, (np.arange(pixels) + 0.5) * n / pixels) - 1
+    cells = shares.to_numpy()[np.ix_(pools, pools)]
     image = ax.imshow(cells, SHADES, vmin=0, vmax=top, extent=(0, n, n, 0), interpolation="none")
     ax.set_aspect("auto")
     key = ax.figure.colorbar(image, cax=ax.inset_axes((0, -0.05, 0.35, 0.03)), location="bottom")
     key.ax.tick_params(labelsize=page.font - 1.5)
     sizes = np.bincount(result.clusters[result.clusters >= 0], minlength=result.k)
-    for start, side, colour in zip(
-        sizes.cumsum() - sizes, sizes, cluster_colours(result.k), strict=True
-    ):
-        ax.add_patch(Rectangle((start, start), side, side, fill=False, edgecolor=colour, lw=1.8))
-    room = points(ax)[1] / n
+    room, ends = points(ax)[1] / n, sizes.cumsum()
+    for end, side, colour in zip(ends, sizes, cluster_colours(result.k), strict=True):
+        line = {"edgecolor": colour, "lw": np.clip(side * room / 6, 0.5, 1.8)}
+        ax.add_patch(Rectangle((end - side,) * 2, side, side, fill=False, **line))
     if names or (names is None and room >= page.least_room):
         labels = abbreviated(np.array(result.comparisons.item_labels)[result.order], page.letters)
         font = {"size": min(page.font, 0.9 * room), **plain_text(*labels)}
         ax.set_yticks(np.arange(n) + 0.5, labels, **font)
     else:
-        ax.set_yticks(sizes.cumsum() - sizes / 2, map(str, range(result.k)), size=page.font - 1)
+        middles = ends - sizes / 2
+        shown = uncrowded(room * middles[:, None], sizes, page.font)
+        ax.set_yticks(middles[shown], map(str, shown), size=page.font - 1)
     ax.tick_params(length=0)
     return ax
 

@@ -16,7 +16,7 @@ from matplotlib.offsetbox import AnnotationBbox, OffsetImage
 from relviz.plots.keys import Swatches, draw_keys
 from relviz.plots.layout import FRAME, Page, extent, from_corner, points
 from relviz.plots.strips import MARKERS, PALETTE
-from relviz.plots.text import TEXT, plain_text
+from relviz.plots.text import TEXT, plain_text, uncrowded
 from relviz.runtime.abbreviation import abbreviated
 from relviz.runtime.arrays import Floats, Ints
 from relviz.runtime.errors import LimitError
@@ -91,8 +91,10 @@ def _legend(k: int) -> Swatches:
 
 def _number(ax: Axes, places: Floats, clusters: Ints, size: float) -> None:
     badge = {"boxstyle": "circle,pad=0.2", "facecolor": "white", "alpha": 0.8, "linewidth": 0}
-    for number in np.unique(clusters):
-        x, y = np.median(places[clusters == number], axis=0)
+    numbers, counts = np.unique(clusters, return_counts=True)
+    middles = np.array([np.median(places[clusters == number], axis=0) for number in numbers])
+    shown = uncrowded((ax.transData - from_corner(ax, 0, 0)).transform(middles), counts, 1.8 * size)
+    for number, (x, y) in zip(numbers[shown], middles[shown], strict=True):
         ax.text(x, y, str(number), ha="center", va="center", size=size, weight="bold", bbox=badge)
 
 

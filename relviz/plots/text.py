@@ -10,7 +10,7 @@ from matplotlib.axis import Axis
 from matplotlib.font_manager import FontProperties, findSystemFonts, fontManager, get_font
 
 from relviz.runtime.abbreviation import abbreviated
-from relviz.runtime.arrays import Ints
+from relviz.runtime.arrays import Floats, Ints
 
 TEXT = "#222222"
 
@@ -44,6 +44,15 @@ def name_items(axis: Axis, names: Any, room: float, largest: float, length: int)
     turned = along and level_size < 0.8 * size
     font = {"size": level_size if along and not turned else size, **plain_text(*texts)}
     axis.set_ticks(range(len(texts)), texts, color=TEXT, rotation=90 * turned, **font)
+
+
+def uncrowded(spots: Floats, sizes: Ints, gap: float) -> Ints:
+    """Which clusters to number at their `spots`, the largest first, with none within `gap`."""
+    kept: list[int] = []
+    for at in np.argsort(-sizes, kind="stable").tolist():
+        if (np.linalg.norm(spots[kept] - spots[at], axis=1) >= gap).all():
+            kept.append(at)
+    return np.sort(np.array(kept, np.intp))
 
 
 @cache

@@ -34,3 +34,10 @@ def printable(name: object) -> str:
 def countable(value: object) -> Hashable:
     """`value`, or its text if it is a list or the like, which cannot be a key."""
     return value if isinstance(value, Hashable) else str(value)
+
+
+def a_table(rows: int, columns: int) -> str:
+    """With the article that its size takes when read aloud, as in "an 18 × 14 table"."""
+    first = f"{rows:,}".partition(",")[0]
+    article = "an" if first[0] == "8" or first in ("11", "18") else "a"
+    return f"{article} {rows:,} × {columns:,} table"

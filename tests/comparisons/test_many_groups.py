@@ -77,7 +77,8 @@ def test_groups_that_the_spectrum_cannot_show_are_found(n, k, strength, count):
 def test_too_few_answers_for_many_groups_give_one_unsettled_cluster():
     result = relviz.cluster(planted_answers(400, 0.95, 30_000, k=40).answers)
     assert (result.k, result.settled) == (1, False)
-    assert "limit" not in result.summary()
+    assert "too few" in result.summary()
+    assert not {"limit", "gradient,", "cloud."} & set(result.summary().split())
 
 
 def test_the_limit_on_messages_spares_well_covered_pairs(monkeypatch):

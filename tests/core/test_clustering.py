@@ -105,3 +105,13 @@ def test_a_tree_of_more_points_than_are_linked_keeps_their_clusters():
     truth = np.arange(300) % 3
     points = 20 * np.eye(3)[truth] + np.random.default_rng(0).normal(size=(300, 3))
     assert Dendrogram.ward(points, most=40).has_level(truth)
+
+
+@pytest.mark.parametrize("size", [4, 5, 11, 39])
+def test_no_pool_of_similarity_crosses_a_border(size):
+    places = np.repeat([0, 20, 40, 60], [20, 11, 6, 3])[:, None] + np.linspace(0, 1, 40)[:, None]
+    result = relviz.cluster(relviz.Comparisons.from_points(places, 4000), k=4)
+    firsts = result.to_frame().drop_duplicates("cluster").index
+    pooled = result.similarity(size).index
+    assert len(pooled) == pooled.nunique() == size
+    assert set(firsts) <= set(pooled)

@@ -60,3 +60,19 @@ def test_items_are_drawn_as_their_pictures(faces, tmp_path):
 
 def test_clusters_of_items_can_be_crossed(faces):
     assert faces.crosstab(np.repeat([*"abc"], 12)).strength == pytest.approx(1)
+
+
+def test_many_clusters_get_sharp_blocks_and_numbers_that_do_not_collide():
+    anchors = np.arange(600).repeat(9)
+    positives = (anchors + 60 * np.tile(np.arange(1, 10), 600)) % 600
+    negatives = (anchors + np.random.default_rng(0).integers(1, 60, len(anchors))) % 600
+    result = relviz.cluster(np.column_stack((anchors, positives, negatives)))
+    matrix, places = result.plot(figure=Figure()).axes[0].child_axes
+    assert np.array_equal(
+        matrix.images[0].get_array().filled(0), np.eye(60).repeat(10, 0).repeat(10, 1)
+    )
+    matrix.figure.draw_without_rendering()
+    for texts in matrix.get_yticklabels(), places.texts:
+        boxes = [text.get_window_extent() for text in texts]
+        assert len(boxes) >= 20
+        assert {box.count_overlaps(boxes) for box in boxes} == {1}

@@ -23,7 +23,9 @@ from relviz.runtime.wording import counted
 PLENTY = 20_000  # with more comparisons, those held out are not missed in choosing k
 FEW_AXES = 8  # that are always kept, since outliers stand out along the later ones
 ELONGATED = 0.7  # a cloud with this share of its variance along one axis is a gradient
+SHAPELESS = 0.5  # a map that is less steady tells neither of a cloud nor of a gradient
 NO_CLUSTERS = "The answers support no clusters"
+NOTHING_SHOWS = f"{NO_CLUSTERS}: they are too few, too noisy, or there are none."
 UNSUPPORTED = "The answers give no clear support for {} clusters"
 
 
@@ -68,6 +70,8 @@ def from_points(contest: Contest, tuned: Points) -> Found:
     half = fit.refitted(_half(contest)).positions
     details = {"model": "points", "dimensions": fit.dimensions, "lapse": fit.lapse}
     details["steadiness"] = holding.same_places(weights.argmax(axis=1), fit.positions, half, rng)
+    if weights.shape[1] == 1 and not k and details["steadiness"] < SHAPELESS:
+        notes = [NOTHING_SHOWS]
     return Found(weights, principal_axes(fit.positions), tree, tuple(notes), details, found)
 
 
@@ -80,7 +84,7 @@ def from_groups(contest: Contest, trial: Groups, recount: bool) -> Found:
     real = real and groups_are_real(votes, best, contest.folds.train, trained, contest.rng)
     spread = contest.starts.spectrum.positions(2)
     if k == 1 or not (k or real):
-        notes = () if k else (f"{NO_CLUSTERS}: they are too few, too noisy, or there are none.",)
+        notes = () if k else (NOTHING_SHOWS,)
         details: dict[str, Any] = {"model": "none", "steadiness": 0.0}
         return Found(np.ones((votes.n, 1)), spread, NO_TREE, notes, details)
     labels, note = best.labels, f"{UNSUPPORTED.format(k)}, so these may be chance."
