@@ -68,7 +68,7 @@ def from_points(contest: Contest, tuned: Points) -> Found:
             weights = memberships_at(tree.labels(level), finest, weights, points)
             notes.append(f"There are signs of {found} finer clusters, which hold less well.")
     half = fit.refitted(_half(contest)).positions
-    details = {"model": "points", "dimensions": fit.dimensions, "lapse": fit.lapse}
+    details: dict[str, Any] = {"model": "points", "dimensions": fit.dimensions, "lapse": fit.lapse}
     details["steadiness"] = holding.same_places(weights.argmax(axis=1), fit.positions, half, rng)
     if weights.shape[1] == 1 and not k and details["steadiness"] < SHAPELESS:
         notes = [NOTHING_SHOWS]
