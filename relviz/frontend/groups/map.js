@@ -32,7 +32,7 @@ export class ItemMap {
   /** @type {string[]} */ #names = [];
   /** The items on the map, cluster by cluster. @type {number[]} */ #placed = [];
   /** Each item's pixel, as [x, y]. @type {number[][]} */ #pixels = [];
-  /** Where each cluster's number stands. @type {number[][]} */ #badges = [];
+  /** Where numbers stand, as x, y, cluster. @type {number[][]} */ #badges = [];
   /** @type {Set<number>} */ #chosen = new Set();
   /** @type {string[] | null} */ #labels = null;
   #pointed = -1;
@@ -151,15 +151,21 @@ export class ItemMap {
     const median = (pixels, axis) =>
       Float32Array.from(pixels, (pixel) => pixel[axis]).sort()[pixels.length >> 1];
     // Among few items, a badge would hide one of them.
-    const badged = k > 1 && this.#placed.length > MOST_NAMED;
-    this.#badges = badged ? members.map((pixels) => [median(pixels, 0), median(pixels, 1)]) : [];
+    const badged = k > 1 && this.#placed.length > MOST_NAMED ? [...members.keys()] : [];
+    this.#badges = [];
+    // Where two would overlap, the larger cluster has its badge.
+    for (const cluster of badged.sort((a, b) => members[b].length - members[a].length)) {
+      const [x, y] = [0, 1].map((axis) => median(members[cluster], axis));
+      if (this.#badges.every(([u, v]) => Math.hypot(u - x, v - y) > 2 * this.#badgeRadius))
+        this.#badges.push([x, y, cluster]);
+    }
   }
 
   /** @param {CanvasRenderingContext2D} context */
   #paintBadges(context) {
     const { palette, font, small } = this.frame;
     context.font = `600 ${small}px ${font}`;
-    this.#badges.forEach(([x, y], cluster) => {
+    this.#badges.forEach(([x, y, cluster]) => {
       context.beginPath();
       context.arc(x, y, this.#badgeRadius, 0, 2 * Math.PI);
       context.fillStyle = `${palette.paper}dd`;
@@ -239,10 +245,10 @@ export class ItemMap {
    * @param {number[]} point
    */
   #clicked(point) {
-    const badge = this.#badges.findIndex(
+    const badge = this.#badges.find(
       ([x, y]) => Math.hypot(x - point[0], y - point[1]) < this.#badgeRadius,
     );
-    if (badge >= 0) return this.#placed.filter((item) => this.#layout?.clusters[item] === badge);
+    if (badge) return this.#placed.filter((item) => this.#layout?.clusters[item] === badge[2]);
     return [this.#nearest(point)].filter((item) => item >= 0);
   }
 
