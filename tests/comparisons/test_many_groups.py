@@ -152,3 +152,22 @@ def test_questions_asked_in_batches_do_not_split_the_groups():
     result = relviz.cluster(np.where(wrong[:, None], rows[:, [0, 2, 1]], rows))
     assert result.k == 3
     assert ari(truth, result.clusters) == 1
+
+
+@pytest.mark.parametrize("family", [2, 4])
+def test_classes_that_look_alike_are_not_taken_for_tiles(family):
+    truth = np.arange(300) // 15
+    positives = [
+        np.flatnonzero(truth // family == z // family).repeat(
+            np.where(truth[truth // family == z // family] == z, 10 * family, 1)
+        )
+        for z in truth
+    ]
+    answers = triplets([row[row != item] for item, row in enumerate(positives)], 20)
+    assert ari(truth, relviz.cluster(answers).clusters) > 0.97
+
+
+def test_a_k_beyond_the_groups_is_doubted():
+    for answers in picked([15] * 8, 15)[0], planted_answers(96, count=20_000, k=8).answers:
+        assert "no clear support for 16" in relviz.cluster(answers, k=16).summary()
+        assert "no clear support" not in relviz.cluster(answers, k=8).summary()

@@ -11,7 +11,7 @@ import numpy as np
 from relviz.comparisons.likelihood.checks import DECISIVE, Folds
 from relviz.comparisons.likelihood.cliques import FEWEST, Cliques
 from relviz.comparisons.likelihood.groups import MAX_MESSAGES, Groups, fit_groups, half_sure, link
-from relviz.comparisons.likelihood.picked import Draws, are_picked, seem_picked
+from relviz.comparisons.likelihood.picked import Draws, are_picked, are_tiles, seem_picked
 from relviz.comparisons.likelihood.points import HOPE
 from relviz.comparisons.likelihood.spectrum import Starts
 from relviz.comparisons.likelihood.votes import Votes
@@ -117,7 +117,9 @@ class Candidates:
     @property
     def tiled(self) -> bool:
         """Whether picked questions show tiles of a space, and not groups."""
-        return self._picked is not None and Draws(self.train).are_tiles(self._picked)
+        return (
+            not self._k and self._picked is not None and are_tiles(self.train, self._picked.labels)
+        )
 
     @cached_property
     def _picked(self) -> Groups | None:

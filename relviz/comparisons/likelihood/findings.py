@@ -84,19 +84,20 @@ def from_groups(contest: Contest, trial: Groups, recount: bool) -> Found:
     real = real and groups_are_real(votes, best, contest.folds.train, trained, contest.rng)
     spread = contest.starts.spectrum.positions(2)
     if k == 1 or not (k or real):
-        notes = () if k else (NOTHING_SHOWS,)
+        notes: tuple[str, ...] = () if k else (NOTHING_SHOWS,)
         details: dict[str, Any] = {"model": "none", "steadiness": 0.0}
         return Found(np.ones((votes.n, 1)), spread, NO_TREE, notes, details)
-    labels, note = best.labels, f"{UNSUPPORTED.format(k)}, so these may be chance."
+    labels, notes = best.labels, (f"{UNSUPPORTED.format(k)}, so these may be chance.",)
     details = {"model": "groups", "sharpness": best.sharpness, "steadiness": 0.0}
     if real:
-        note = "The items are best described as separate groups."
-        half = best.refitted(_half(contest)).labels
-        details["steadiness"] = holding.same_clusters(labels, half)
+        notes = ("The items are best described as separate groups.",)
+        if k and (found := np.count_nonzero(np.bincount(labels) > 1)) < k:
+            notes += (f"{UNSUPPORTED.format(k)}: only {found} have more than one item.",)
+        details["steadiness"] = holding.same_clusters(labels, best.refitted(_half(contest)).labels)
     spread -= centres(spread, labels, best.k)[labels]
     spread /= spread.std(axis=0) + 1e-9
     tree = Dendrogram.around(labels, np.hstack((_affinities(votes, labels)[labels], spread / 100)))
-    return Found(best.beliefs, _ring(best.beliefs, tree, spread), tree, (note,), details, best.k)
+    return Found(best.beliefs, _ring(best.beliefs, tree, spread), tree, notes, details, best.k)
 
 
 def _telling_axes(points: Floats, k: int) -> Floats:

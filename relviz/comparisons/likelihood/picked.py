@@ -22,6 +22,7 @@ from relviz.runtime.progress import checkpoint
 SUSPECT = 0.3  # between 0 for random questions and 1 for picked ones
 PICKED = 2.2  # times chance. It takes five groups, and fewer are opposed often enough anyway.
 BY_CHANCE, BORDERS = 0.05, 0.25  # borders a group: twice what chance gives, and what tiles have
+AGAIN = 2.0  # times as many repeated wins as if all pairs over a border were alike
 STEPS = 8  # of mean field, which move the beliefs half of the way so that no pair swaps for ever
 ROUNDS = 2  # of moving items and joining groups, in turn
 
@@ -46,6 +47,23 @@ def are_picked(unseen: Votes, fit: Groups) -> bool:
     firsts, seconds = labels[unseen.rows.reshape(-1, 2).T]
     rarities = unseen.n / np.bincount(labels)[firsts[firsts == seconds]]
     return bool(rarities.sum() > PICKED * len(firsts))
+
+
+def are_tiles(votes: Votes, labels: Ints) -> bool:
+    """Whether the positives are merely near neighbours, which cut a cloud or a line into tiles.
+
+    Tiles have borders, over which pairs win more than strays do. So have classes that look alike,
+    but there any pair may win, and between tiles the same few win again and again.
+    """
+    k, sizes = labels.max() + 1, np.bincount(labels)
+    between = np.triu_indices(k, 1)
+    wins, losses = (table[between] for table in votes.tables(labels))
+    usual = _share(wins.sum(), wins.sum() + losses.sum())
+    borders = np.count_nonzero(betainc(wins + 1e-9, losses + 1, usual) < BY_CHANCE / k)
+    i, j = labels[votes.pairs.items.T]
+    strays = votes.records[0][i != j]
+    evenly = wins * (wins - 1) / np.outer(sizes, sizes)[between].clip(1)
+    return bool(borders > BORDERS * k and strays @ (strays - 1) > AGAIN * evenly.sum() + k)
 
 
 class Draws:
@@ -78,16 +96,6 @@ class Draws:
         labels = target.argmax(axis=1)
         evidence = self._evidence(labels)[0].sum()
         return PickedGroups(target, sharpness_of(self._votes.backing(labels)), float(evidence))
-
-    def are_tiles(self, fit: Groups) -> bool:
-        """Whether many of the groups have a border, over which pairs win more than strays do.
-
-        Positives that are merely near neighbours cut a cloud or a line into such tiles.
-        """
-        wins, losses = (x[np.triu_indices(len(x), 1)] for x in self._votes.tables(fit.labels))
-        usual = _share(wins.sum(), wins.sum() + losses.sum())
-        chances = betainc(wins + 1e-9, losses + 1, usual)  # of as many wins
-        return bool(np.count_nonzero(chances < BY_CHANCE / fit.k) > BORDERS * fit.k)
 
     def _mended(self, labels: Ints) -> PickedGroups:
         """The groups near these labels, which may have split some of them."""
