@@ -49,7 +49,7 @@ class Contest:
         points = self._straighter(points)
         if not self._points_beat(points, groups):
             return groups
-        self.hidden = self._groups_behind_quirks(groups)
+        self.hidden = self._groups_behind_quirks(points, groups)
         return self.hidden or self._roomier(points, room)
 
     def _points(self, room: int, to_beat: float = -np.inf) -> Points:
@@ -96,16 +96,17 @@ class Contest:
                 break
         return informed and lead > 1
 
-    def _groups_behind_quirks(self, rival: Groups) -> Groups | None:
+    def _groups_behind_quirks(self, winner: Points, rival: Groups) -> Groups | None:
         """The groups that lost, if the points won only by learning each pair's quirks by heart.
 
         That takes many answers a pair, and it lets needless groups pay too. So here each pair's
         rate of wins counts once. The best number of groups must explain the rates better than
         nothing does, and than the few dimensions that stand out of the noise, each at its price.
         """
-        if not self._train.show_quirks:
-            return None
-        few = self._points(max(self.starts.spectrum.likely_k - 1, 2))
+        room = max(self.starts.spectrum.likely_k - 1, 2)
+        if not self._train.show_quirks or winner.dimensions <= room + 1:
+            return None  # nothing was learnt by heart
+        few = self._points(room)
         (wins, losses), (i, j) = self._train.records, self._train.pairs.items.T
         rates, places = (wins - losses) / (wins + losses + 1), few.positions
         fit = correlation(rates, np.linalg.norm(places[i] - places[j], axis=1))
