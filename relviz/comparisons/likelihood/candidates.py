@@ -8,9 +8,16 @@ from operator import attrgetter
 
 import numpy as np
 
-from relviz.comparisons.likelihood.checks import DECISIVE, Folds
+from relviz.comparisons.likelihood.checks import Folds
 from relviz.comparisons.likelihood.cliques import FEWEST, Cliques
-from relviz.comparisons.likelihood.groups import MAX_MESSAGES, Groups, fit_groups, half_sure, link
+from relviz.comparisons.likelihood.groups import (
+    FEW_MESSAGES,
+    MAX_MESSAGES,
+    Groups,
+    fit_groups,
+    half_sure,
+    link,
+)
 from relviz.comparisons.likelihood.picked import Draws, are_picked, are_tiles, seem_picked
 from relviz.comparisons.likelihood.points import HOPE
 from relviz.comparisons.likelihood.spectrum import Starts
@@ -19,10 +26,8 @@ from relviz.runtime.arrays import Ints
 from relviz.runtime.progress import checkpoint
 
 SMALL_GAIN = 0.2  # the most that six groups or more gain on a random question, in log likelihood
-FAINT = 1.1  # an eigenvalue that noise may reach, and that gives messages nothing to start from
 SCARCE = 3  # comparisons an item that each further group needs, for any search to find cliques
 LIKING = 2.5  # net wins of the pairs between two groups, in standard errors, to try them as one
-FEW_MESSAGES = 500_000  # up to here they cost little, and polish the cliques of a scanty study
 SHARP = 0.9  # the sharpness to start from, for groups whose pairs nearly always win
 
 
@@ -53,11 +58,8 @@ class Candidates:
         k = max(self._k or min(spectrum.likely_k, self._most), 2)
         if k > self.most_by_messages:
             return self.find_small() or self.of(self.most_by_messages)
-        if spectrum.values[0] < FAINT and len(self.train) * FEWEST > FEW_MESSAGES:
-            small = self.find_small()
-            if small and small.k > FEWEST and Cliques(self.train).evidence(small) > DECISIVE:
-                return small
-        return self.of(k)
+        costly = len(self.train) * FEWEST > FEW_MESSAGES
+        return (costly and spectrum.blank and self.find_small()) or self.of(k)
 
     def best(self, to_beat: float) -> Groups:
         """The best of the three kinds, with less effort once there is no hope of `to_beat`."""
@@ -99,12 +101,12 @@ class Candidates:
         return fewer
 
     def find_small(self) -> Groups | None:
-        self.small = self.small or self.from_cliques(self.train)
+        self.small = self.small or self.from_cliques(self.train, self._most)
         return self.small
 
-    def from_cliques(self, votes: Votes) -> Groups | None:
+    def from_cliques(self, votes: Votes, most: int) -> Groups | None:
         """None if the groups asked for are too few, or the answers too sparse."""
-        most = self._k or min(self._most, FEWEST + len(votes) // (SCARCE * votes.n))
+        most = self._k or min(most, self._most, FEWEST + len(votes) // (SCARCE * votes.n))
         counts = range(max(self._k or 0, FEWEST), most + 1)
         if not counts or not (votes.dense or (self._k or 0) > self.most_by_messages):
             return None

@@ -4,8 +4,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from relviz.comparisons.likelihood.cliques import Cliques
-from relviz.comparisons.likelihood.groups import MAX_MESSAGES, Groups, fit_groups, half_sure, link
+from relviz.comparisons.likelihood.cliques import Cliques, SmallGroups
+from relviz.comparisons.likelihood.groups import (
+    FEW_MESSAGES,
+    MAX_MESSAGES,
+    Groups,
+    fit_groups,
+    half_sure,
+    link,
+)
 from relviz.comparisons.likelihood.spectrum import find_spectrum
 from relviz.comparisons.likelihood.votes import Model, Votes
 from relviz.models.quadruplets import question_numbers
@@ -89,8 +96,8 @@ def groups_are_real(
     unseen = np.bincount(sides[train].ravel(), minlength=len(pairs)) == 0
     if standard_errors(agreement(trained.beliefs, unseen)) > CONVINCING + 1:
         return True
-    if len(votes) * k > MAX_MESSAGES:
-        return False
+    if len(votes) * k > (FEW_MESSAGES if isinstance(best, SmallGroups) else MAX_MESSAGES):
+        return False  # the folds take messages, which would be too many or would not find them
     folds = rng.permutation(len(pairs)) % FOLDS
     terms, lead = np.empty(0), 0.0
     for fold in range(min(FOLDS, len(pairs))):

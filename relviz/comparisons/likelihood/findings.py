@@ -21,6 +21,7 @@ from relviz.runtime.progress import checkpoint
 from relviz.runtime.wording import counted
 
 PLENTY = 20_000  # with more comparisons, those held out are not missed in choosing k
+MORE = 1.4  # times the small groups in the training votes, that all the votes may show
 FEW_AXES = 8  # that are always kept, since outliers stand out along the later ones
 ELONGATED = 0.7  # a cloud with this share of its variance along one axis is a gradient
 SHAPELESS = 0.5  # a map that is less steady tells neither of a cloud nor of a gradient
@@ -118,9 +119,8 @@ def _best_groups(contest: Contest, trial: Groups, recount: bool) -> tuple[Groups
         return fit.score, (fit, contest.groups.of(k))
 
     if trial is contest.groups.small:  # they are at the edge of sight, so every answer counts
-        fits = filter(
-            None, (trial.refitted(contest.votes), contest.groups.from_cliques(contest.votes))
-        )
+        anew = contest.groups.from_cliques(contest.votes, int(MORE * trial.k))
+        fits = filter(None, (trial.refitted(contest.votes), anew))
         return Cliques(contest.votes).choose(fits), trial
     if isinstance(trial, PickedGroups):
         return trial.refitted(contest.votes), trial

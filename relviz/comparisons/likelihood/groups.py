@@ -18,6 +18,7 @@ from relviz.runtime.kernels import kernel
 from relviz.runtime.progress import checkpoint
 
 MAX_MESSAGES = 100_000_000  # comparisons × clusters, at up to 16 bytes each
+FEW_MESSAGES = 500_000  # up to here they cost too little to be worth avoiding
 AT_ONCE = 100_000  # comparisons × clusters to predict, which stay in the cache
 MAX_SWEEPS = 60
 SETTLED = 1e-3

@@ -9,6 +9,7 @@ from relviz.comparisons.likelihood.votes import Votes
 from relviz.runtime.arrays import Floats, Ints
 
 FEW_VECTORS = 8
+EDGE, SLOPE = 1.03, 1.15  # of noise: its highest eigenvalue, and that over its eighth
 
 
 class Spectrum(NamedTuple):
@@ -21,6 +22,11 @@ class Spectrum(NamedTuple):
     def likely_k(self) -> int:
         """k clusters lift k − 1 eigenvalues out of the noise."""
         return max(int((self.values > 1).sum()) + 1, 2)
+
+    @property
+    def blank(self) -> bool:
+        """Whether nothing stands out, so that messages would have nothing to start from."""
+        return bool(self.values[0] < min(EDGE, SLOPE * self.values[:FEW_VECTORS][-1]))
 
     def labels(self, k: int, rng: np.random.Generator) -> Ints:
         vectors = self.vectors[:, : k - 1]
