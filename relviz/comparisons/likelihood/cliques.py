@@ -9,7 +9,6 @@ from operator import itemgetter
 from typing import NamedTuple
 
 import numpy as np
-import pandas as pd
 from scipy.special import betaln, gammaln, softmax
 
 from relviz.comparisons.geometry import one_hot
@@ -68,10 +67,8 @@ class Cliques:
     """What the pairs' records say about partitions, with each pair as one piece of evidence."""
 
     def __init__(self, votes: Votes) -> None:
-        wins, losses = votes.records
-        kinds, records = pd.factorize(wins + 1j * losses)  # few pairs have a record of their own
-        self._votes, self._kinds, self._records = votes, kinds, (records.real, records.imag)
-        self._everywhere = np.bincount(kinds)
+        self._votes, (self._kinds, self._records) = votes, votes.distinct_records
+        self._everywhere = np.bincount(self._kinds)
         self._usual = Rates.of(*self._records, self._everywhere).log_chances(*self._records)
 
     def support(self, fit: Groups) -> float:

@@ -10,6 +10,7 @@ from relviz.comparisons.likelihood.candidates import Candidates
 from relviz.comparisons.likelihood.checks import CONVINCING, Folds
 from relviz.comparisons.likelihood.cliques import Cliques
 from relviz.comparisons.likelihood.groups import Groups
+from relviz.comparisons.likelihood.mixture import CLEARLY
 from relviz.comparisons.likelihood.points import Points, fit_points
 from relviz.comparisons.likelihood.spectrum import find_spectrum
 from relviz.comparisons.likelihood.votes import Votes
@@ -19,7 +20,6 @@ T = TypeVar("T")
 FIRST_ROOM, MOST_ROOM = 6, 128  # dimensions that points may use
 FULL = 0.6  # points that keep more than this share of their room are tried in twice as much
 RETRIALS = 4  # further parts of the questions that may be left out, to settle a close contest
-LIKELY = 3.0  # in log evidence: twenty to one
 BY_HEART = 1.25  # the price of a coordinate, in log likelihood: on mere noise it gains 0.75
 
 
@@ -44,7 +44,7 @@ class Contest:
             return self._roomier(self._straighter(self._points(room)), room)
         points = self._points(room, self._trial.score(self.groups.first))
         groups = self.groups.best(self._trial.score(points))
-        if self._lead(points, groups) < -CONVINCING:
+        if self.folds.lead_on_trial(self._trial, points, groups) < -CONVINCING:
             return groups
         points = self._straighter(points)
         if not self._points_beat(points, groups):
@@ -119,10 +119,7 @@ class Contest:
             most = min(max(self.groups.by_messages, default=0) + 1, self.groups.most_by_messages)
             fits = [*map(self.groups.of, range(2, most + 1)), *fits]
         best = cliques.choose(fits)
-        return best if cliques.evidence(best) > max(bar, LIKELY) else None
-
-    def _lead(self, fit: Points, other: Points | Groups) -> float:
-        return self.folds.lead_on_trial(self._trial, fit, other)
+        return best if cliques.evidence(best) > max(bar, CLEARLY) else None
 
 
 def climb(fit: Callable[[int], tuple[float, T]], ladder: Sequence[int], first: int) -> T:

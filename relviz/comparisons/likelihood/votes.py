@@ -90,6 +90,13 @@ class Votes:
         wins, losses = (np.bincount(sides, np.append(*x), count) for x in ((pro, con), (con, pro)))
         return wins.astype(float), losses.astype(float)
 
+    @cached_property
+    def distinct_records(self) -> tuple[Ints, tuple[Floats, Floats]]:
+        """Which of the few distinct records each pair has, and their wins and losses."""
+        wins, losses = self.records
+        kinds, records = pd.factorize(wins + 1j * losses)
+        return kinds, (records.real, records.imag)
+
     def by_pair(self, values: Floats) -> sparse.csr_array:
         """The symmetric n × n matrix with a value for each distinct pair."""
         half = sparse.csr_array((values, tuple(self.pairs.items.T)), (self.n, self.n))
